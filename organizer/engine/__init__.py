@@ -1,0 +1,1 @@
+"""Audio in, Analysis out. Knows no Qt and no database."""

@@ -1,0 +1,1 @@
+"""Streaming decode, track choice and downmix."""

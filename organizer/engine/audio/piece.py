@@ -1,0 +1,15 @@
+"""What the decoder hands to the analysis."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Piece(NamedTuple):
+    """A stretch of a recording. All but the last piece hold a whole number of frames."""
+
+    samples: np.ndarray
+    """16 kHz mono float32, at the recording's own level."""
+
+    treble: np.ndarray
+    """Mean square (len(samples) // HOP,) of what lay above 8 kHz in each frame."""

@@ -1,0 +1,1 @@
+"""How each utterance sounds: neutral, happy, sad or angry."""

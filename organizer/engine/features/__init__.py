@@ -1,0 +1,1 @@
+"""What is measured from samples: spectra, the papers' descriptors, prosody, the encoder."""

@@ -1,0 +1,54 @@
+"""The costly phase: stream a recording through every stage's `measure`, a block at a time."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from organizer.engine.blocks import Block
+from organizer.engine.evidence import Arrays, Evidence, concatenate
+from organizer.engine.features.waveform import measure_peaks
+from organizer.engine.grid import CELL_SAMPLES, HOP, RATE
+from organizer.engine.stages import Stage
+
+
+def measure(
+    blocks: Iterable[Block],
+    stages: Sequence[Stage],
+    *,
+    workers: int = 1,
+    progress: Callable[[float], None] = lambda seconds: None,
+) -> Evidence:
+    """Measure blocks on `workers` threads, which take turns to decode the next one.
+
+    `progress` is told the seconds in each finished block, from any of the threads. It may wait, to pause the
+    work, or raise, to end it.
+    """
+    numbered = enumerate(blocks)
+    decoding, failed = threading.Lock(), threading.Event()
+    parts: dict[int, Arrays] = {}
+    lengths: list[int] = []
+
+    def take() -> tuple[int, Block] | None:
+        with decoding:
+            return None if failed.is_set() else next(numbered, None)
+
+    def work() -> None:
+        try:
+            for number, block in iter(take, None):
+                parts[number] = measure_peaks(block)
+                for stage in stages:
+                    parts[number] |= stage.measure(block)
+                length = min(block.cells * CELL_SAMPLES, block.filled - block.core.start * HOP)
+                lengths.append(length)
+                progress(length / RATE)
+        except BaseException:
+            failed.set()
+            raise
+
+    with ThreadPoolExecutor(max(1, workers - 1)) as pool:
+        others = [pool.submit(work) for _ in range(workers - 1)]
+        work()
+        for other in others:
+            other.result()
+    models = tuple(stage.model for stage in stages)
+    return Evidence(sum(lengths) / RATE, models, concatenate(parts[number] for number in sorted(parts)))

@@ -1,0 +1,1 @@
+"""Clip descriptors, their distances, and the index over them."""

@@ -1,0 +1,1 @@
+"""The class track and the sound track."""

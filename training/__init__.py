@@ -1,0 +1,1 @@
+"""Makes every file in resources/models, one command a model."""
