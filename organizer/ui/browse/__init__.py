@@ -1,0 +1,1 @@
+"""Finding things: the tree, the filters and the lists."""

@@ -1,0 +1,1 @@
+"""Dialogs. None of them blocks: each opens, and calls back with its answer."""

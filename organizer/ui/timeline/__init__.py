@@ -1,0 +1,1 @@
+"""The timeline of one recording: overview, waveform and lanes."""
