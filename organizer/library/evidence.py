@@ -1,0 +1,81 @@
+"""Evidence lies beside the database, a file for each analysis: it is nine tenths of a library, and can be remade."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from organizer.engine.evidence import Evidence
+from organizer.engine.grid import CELL
+from organizer.engine.timeline import Segment
+from organizer.library.store import Store
+
+FOLDER = "evidence"
+
+
+class _Arrays(Mapping[str, np.ndarray]):
+    """Reads each array when it is first asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = safe_open(path, "numpy")
+        self._read: dict[str, np.ndarray | None] = dict.fromkeys(self._file.keys())
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        array = self._read[name]
+        if array is None:
+            array = self._read[name] = self._file.get_tensor(name)
+        return array
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._read
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._read)
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+
+def load(store: Store, recording: int) -> Evidence | None:
+    """None if the recording has not been analysed, or the file has been lost; the next scan then remakes it."""
+    query = "SELECT duration, models, evidence FROM analyses JOIN recordings ON id = recording WHERE id = ?"
+    for duration, models, name in store.rows(query, [recording]):
+        try:
+            return Evidence(duration, tuple(json.loads(models)), _Arrays(store.folder / FOLDER / name))
+        except (OSError, SafetensorError):
+            return None
+    return None
+
+
+def name_for(audio: str, models: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps([audio, *models]).encode()).hexdigest()[:32] + ".safetensors"
+
+
+def write(store: Store, name: str, evidence: Evidence) -> None:
+    """The file appears whole or not at all."""
+    folder = store.folder / FOLDER
+    folder.mkdir(exist_ok=True)
+    data = save({key: np.ascontiguousarray(array) for key, array in evidence.arrays.items()})
+    handle, draft = tempfile.mkstemp(".part", dir=folder)
+    try:
+        with open(handle, "wb") as file:  # noqa: PTH123
+            file.write(data)
+        Path(draft).replace(folder / name)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def blanked(evidence: Evidence, spans: Sequence[Segment]) -> Evidence:
+    """With nothing left of the spans but their waveform."""
+    arrays = {name: array.copy() for name, array in evidence.arrays.items()}
+    for name, array in arrays.items():
+        if name != "peaks":
+            for span in spans:
+                array[int(span.start / CELL) : int(np.ceil(span.end / CELL))] = 0
+    return replace(evidence, arrays=arrays)

@@ -1,0 +1,101 @@
+"""What the library hands out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from organizer.engine.timeline import Segment, Track
+
+State: TypeAlias = Literal["ready", "waiting", "problem", "offline", "missing", "cloud"]
+Gender: TypeAlias = Literal["female", "male"]
+MarkKind: TypeAlias = Literal["star", "tag", "note"]
+
+STRIP_CELLS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Span(Segment):
+    """A segment of a recording in the library. With no track, it is a starred span or the whole recording."""
+
+    recording: int = 0
+    track: Track | None = None
+    person: int | None = None
+    """Who speaks, on the speaker and emotion tracks."""
+    confirmed: bool = False
+    """The user gave this label; otherwise it is a guess."""
+    path: Path = Path()
+
+
+@dataclass(frozen=True)
+class Speaker:
+    person: int
+    label: str
+    gender: Gender | None
+    seconds: float
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One path in the library. Copies are entries with the same `recording`, which is None until it is analysed."""
+
+    id: int
+    path: Path
+    state: State
+    date: datetime
+    recording: int | None = None
+    duration: float = 0.0
+    problem: str | None = None
+    warnings: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    speakers: tuple[Speaker, ...] = ()
+    starred: bool = False
+    """The whole recording is."""
+    file_tags: Mapping[str, str] = field(default_factory=dict)
+    strip: bytes = b""
+    """A small timeline: `STRIP_CELLS` indices into `CLASSES`."""
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str | None
+    label: str
+    gender: Gender | None
+    gender_confirmed: bool
+    hidden: bool
+    seconds: float
+    recordings: int
+
+
+@dataclass(frozen=True)
+class Mark:
+    """With no `start` and `end`, it is on the whole recording."""
+
+    id: int
+    recording: int
+    kind: MarkKind
+    text: str
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    watched: bool
+    online: bool
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int = 0
+    """Files, those with problems included."""
+    total: int = 0
+    problems: int = 0
+    fraction: float = 0.0
+    seconds_left: float | None = None
+    current: tuple[Path, ...] = ()
+    paused: bool = False

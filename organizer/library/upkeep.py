@@ -1,0 +1,29 @@
+"""What each feature does to keep in step with the library.
+
+Every function here is called inside the write that made the change, so a kill leaves nothing half done.
+"""
+
+from organizer.library.history import Change
+from organizer.library.store import Store
+
+TABLES: list[str] = []
+
+
+def link(store: Store, recording: int) -> None:
+    """The recording has voices with no person yet. Those still without one afterwards become new people."""
+
+
+def analysed(store: Store, recording: int) -> None:
+    """The recording has new evidence, and its timeline and people are in place."""
+
+
+def edited(store: Store, change: Change) -> None:
+    """The user said something, or undid or redid it, and the timelines and people show it."""
+
+
+def removing(store: Store, recording: int) -> None:
+    """The recording's analysis is about to go, for good or to make way for a new one."""
+
+
+def forgotten(store: Store, recordings: set[int]) -> None:
+    """A person's voices have gone from these recordings, whose evidence is now blank where they spoke."""
