@@ -1,0 +1,37 @@
+"""Lahti's combined voice activity detector (section 3): energy, and long-term spectral divergence."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from organizer.engine.blocks import Block
+from organizer.engine.features.cepstra import log_bands
+from organizer.engine.features.descriptors import level
+
+ORDER = 3  # frames each side in the long-term envelope. Ramírez's 6 would hide the short pauses between turns
+_QUIETEST = 10  # the percentile of a block's frames that is taken for its background
+_DIGITAL_SILENCE = -125.0  # dBFS
+_SHARE = 0.3  # of the way from the background to the loud speech, in dB, at which a voice begins
+_RANGE = 25.0  # dB under the loud speech, past which a frame holds breath and echo more than voice
+
+
+def divergence(block: Block) -> np.ndarray:
+    """Ramírez's LTSD in dB (frames,): the highest spectrum around each frame, over the spectrum of the noise.
+
+    He follows the noise from a first stretch without speech, which a recording need not have. Here it is the
+    mean of the block's quietest frames. Mel bands stand in for bins.
+    """
+    bands, decibels = np.exp(log_bands(block.power, 20)), block.once(level)
+    real = decibels >= min(_DIGITAL_SILENCE, decibels.max())
+    noise = bands[real & (decibels <= np.percentile(decibels[real], _QUIETEST))].mean(axis=0)
+    padded = np.pad(bands / noise, ((ORDER, ORDER), (0, 0)), "edge")
+    return 10 * np.log10(sliding_window_view(padded, len(bands), axis=0).max(axis=0).mean(axis=0))
+
+
+def _above(decibels: np.ndarray) -> np.ndarray:
+    background, loud = np.percentile(decibels, (_QUIETEST / 2, 90))
+    return decibels >= max(background + _SHARE * (loud - background), loud - _RANGE)
+
+
+def active(energy: np.ndarray, ltsd: np.ndarray) -> np.ndarray:
+    """Which frames of a stretch of speech hold a voice, by whichever detector finds more silence, as in the paper."""
+    return min(_above(energy), _above(ltsd), key=np.count_nonzero)
