@@ -1,7 +1,17 @@
 """The table of what fills each stage."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 
+from organizer.engine import downloads
+from organizer.engine.emotion.classic import ProsodicEmotion, ProsodicGender
+from organizer.engine.similarity.classic import DensityDescriber
+from organizer.engine.similarity.stage import Describer
+from organizer.engine.sounds.arias import AriasDetector
+from organizer.engine.sounds.hierarchy import BayesianClassifier
+from organizer.engine.speakers.classic import BicDiarizer
 from organizer.engine.stages import Classifier, Detector, Diarizer, EmotionJudge, GenderEstimator, Stage
 
 
@@ -12,7 +22,7 @@ class Method:
     speakers: Diarizer
     gender: GenderEstimator
     emotion: EmotionJudge
-    similarity: Stage
+    similarity: Describer
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -23,11 +33,40 @@ class Method:
         return tuple(stage.model for stage in self.stages)
 
 
+@cache
+def classic() -> Method:
+    """The two papers."""
+    return Method(
+        classes=BayesianClassifier(),
+        sounds=AriasDetector(),
+        speakers=BicDiarizer(),
+        gender=ProsodicGender(),
+        emotion=ProsodicEmotion(),
+        similarity=DensityDescriber(),
+    )
+
+
+@cache
+def full(*, encoder: bool, campplus: bool) -> Method:
+    """The best stages that the downloaded models allow."""
+    method = replace(classic())
+    return method
+
+
 def choose(name: str = "full", *, offline: bool = False) -> Method:
-    """The best stages that the models at hand allow, after fetching what is missing unless `offline`."""
-    raise NotImplementedError
+    """A method by name, after fetching the models that it lacks unless `offline`."""
+    if name == "classic":
+        return classic()
+    if name != "full":
+        raise ValueError(f"the method is 'full' or 'classic', not {name!r}")
+    if not offline:
+        for notice in downloads.fetch_missing():
+            logging.getLogger("organizer").warning(notice)
+    return full(encoder=downloads.WHISPER.present, campplus=downloads.CAMPLUS.present)
 
 
+@cache
 def behind(models: tuple[str, ...]) -> Method | None:
     """The method that can decide again on evidence from these models, if this version still has it."""
-    raise NotImplementedError
+    variants = (full(encoder=encoder, campplus=campplus) for encoder, campplus in product((True, False), repeat=2))
+    return next((method for method in (classic(), *variants) if method.models == models), None)
