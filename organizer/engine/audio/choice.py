@@ -1,0 +1,55 @@
+"""Which of a file's audio tracks are the recording.
+
+Recorders and call software give each microphone a track, so tracks are heard together. Left out are those that
+repeat another in a second coding, and a film's other languages and commentaries.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from av.audio.stream import AudioStream
+from av.stream import Disposition
+
+_ASIDE = Disposition.comment | Disposition.dub | Disposition.visual_impaired | Disposition.hearing_impaired
+_PLACES = (0.1, 0.3, 0.5, 0.7, 0.9)
+_EXCERPT = 1.0
+_SILENT = 1e-4  # RMS
+_ALIKE = 0.8  # of the louder one's energy; a neighbour's voice reaches a microphone far weaker than that
+
+
+def choose(
+    tracks: Sequence[AudioStream], length: float, listen: Callable[[int, float, float], np.ndarray]
+) -> list[int]:
+    """Indices into `tracks`. `listen(index, start, end)` gives mono samples, at the same rate for every track."""
+    if len(tracks) == 1:
+        return [0]
+    starts = [place * max(0.0, length - _EXCERPT) for place in _PLACES]
+    heard = [[listen(number, start, start + _EXCERPT) for start in starts] for number in range(len(tracks))]
+    audible = [number for number, excerpts in enumerate(heard) if any(map(_is_audible, excerpts))]
+
+    def rank(number: int) -> tuple[bool, bool, bool]:
+        disposition = tracks[number].disposition
+        return number not in audible, bool(disposition & _ASIDE), not disposition & Disposition.default
+
+    main, *others = sorted(range(len(tracks)), key=rank)
+    chosen = [main]
+    for number in others:
+        languages = {tracks[main].language, tracks[number].language} - {None, "und"}
+        alternative = len(languages) > 1 or tracks[number].disposition & _ASIDE
+        repeats = number in audible and any(all(map(_is_same, heard[number], heard[kept])) for kept in chosen)
+        if not alternative and not repeats:
+            chosen.append(number)
+    return chosen
+
+
+def _is_audible(samples: np.ndarray) -> bool:
+    return bool(len(samples) and samples.std() > _SILENT)
+
+
+def _is_same(these: np.ndarray, those: np.ndarray) -> bool:
+    """At any delay and in either phase, since codecs differ in both."""
+    if not _is_audible(these) or not _is_audible(those):
+        return _is_audible(these) == _is_audible(those)
+    size = 2 * max(len(these), len(those))
+    correlation = np.fft.irfft(np.fft.rfft(these, size) * np.fft.rfft(those, size).conj())
+    return bool(np.abs(correlation).max() > _ALIKE * max(these @ these, those @ those))

@@ -1,0 +1,108 @@
+"""From packets to runs of samples. This loop is the only Python that runs for every frame, so it does little."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import av
+import numpy as np
+
+from organizer.engine.audio.landmarks import STEP
+from organizer.engine.audio.packets import Packets
+from organizer.engine.audio.report import Report
+
+_EXACT = 0.002  # seconds; Matroska rounds its stamps to one millisecond
+_JITTER = 0.06  # phones and browsers stamp frames by a clock that wavers by up to two or three of them
+_TOLERANCES = {"flac": _EXACT, "asf": 0.25}  # WMA frames straddle the packets that carry the stamps
+_SHORTEST_GAP = 0.005
+_MOST_SAMPLES = 1 << 21  # in a chunk, over all its channels
+
+
+class Chunk(NamedTuple):
+    samples: np.ndarray
+    """Float32 (channels, n), where 1 is full scale."""
+
+    rate: int
+
+    run_start: float
+    """Chunks follow each other without a break until this time, `rate` or the number of channels changes."""
+
+
+def decode(packets: Packets, start: float, *, offset: float, seconds: float, report: Report) -> Iterator[Chunk]:
+    """Chunks of about `seconds`, from a little before `start`, of a part that begins at `offset`.
+
+    A frame follows the one before it for as long as its stamp roughly agrees. A packet that cannot be decoded is
+    left out, and the next frame goes back to its own time. Where stamps waver, reading from the start pins a frame
+    every few seconds to the time that it got, and a later seek takes its bearings from one of those.
+    """
+    landmarks, whole = packets.landmarks, start <= offset
+    pins = {} if whole else landmarks.pins
+    wanted = packets.since(start - offset - (STEP if pins else 0))
+    codec, tick, zero = packets.track.codec_context, packets.tick, offset - packets.origin
+    usual = tolerance = _EXACT if packets.counted else _TOLERANCES.get(packets.container.format, _JITTER)
+    fifo, pinned, wavers = av.AudioFifo(), {}, False
+    run_start, expected, due, pin_due, period, error = offset, -math.inf, math.inf, offset, 0.0, 0.0
+    for packet in chain(report.digesting(wanted) if whole else wanted, [None]):
+        try:
+            frames = codec.decode(packet)
+        except av.FFmpegError:
+            tolerance = _EXACT
+            continue
+        for frame in frames:
+            stamp, frame.pts = frame.pts, None
+            if stamp is None:
+                time = max(expected, run_start)
+            elif stamp in pins:
+                time, tolerance = offset + pins[stamp], period / 2
+            else:
+                time = stamp * tick + zero
+            if not (-tolerance <= time - expected <= tolerance and _accepts(fifo, frame)):
+                if period and time - expected - error > max(tolerance, _SHORTEST_GAP):  # sudden, so not drift
+                    report.gaps.append((expected, time))
+                yield from _drain(fifo, run_start)
+                fifo = av.AudioFifo()
+                fifo.write(frame)
+                run_start = expected = time
+                period = 1 / frame.sample_rate
+                seconds = min(seconds, _MOST_SAMPLES / frame.layout.nb_channels * period)
+                due = time + seconds
+            tolerance, error = usual, time - expected
+            if not -_EXACT < error < _EXACT:
+                wavers = True
+            if expected >= pin_due and stamp is not None:
+                pinned[stamp], pin_due = expected - offset, expected + STEP - 1
+            expected += frame.samples * period
+            if expected >= due:
+                yield from _drain(fifo, run_start)
+                due = expected + seconds
+    if whole and wavers:
+        landmarks.pin(pinned)
+    yield from _drain(fifo, run_start)
+
+
+def _accepts(fifo: av.AudioFifo, frame: av.AudioFrame) -> bool:
+    """Add a frame, unless its rate, channels or sample format are new."""
+    try:
+        fifo.write(frame)
+    except ValueError:
+        return False
+    return True
+
+
+def _drain(fifo: av.AudioFifo, run_start: float) -> Iterator[Chunk]:
+    if (frame := fifo.read()) is not None:
+        yield Chunk(_floats(frame), frame.sample_rate, run_start)
+
+
+def _floats(frame: av.AudioFrame) -> np.ndarray:
+    samples = frame.to_ndarray()
+    if not frame.format.is_planar:
+        samples = samples.reshape(frame.samples, -1).T
+    with np.errstate(over="ignore", invalid="ignore"):
+        floats = np.ascontiguousarray(samples, np.float32)
+    if samples.dtype.kind == "u":
+        floats -= 128
+    if samples.dtype.kind != "f":
+        floats *= np.float32(2 ** (1 - frame.format.bits))
+    return floats

@@ -1,0 +1,50 @@
+"""From one channel at the recording's own rate to the 16 kHz pieces of the analysis."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from organizer.engine.audio.channels import in_multiples
+from organizer.engine.audio.piece import Piece
+from organizer.engine.audio.resample import resampled
+from organizer.engine.grid import HOP, RATE
+
+
+class _FramePower:
+    """The mean square of each 10 ms of a stream that passes through."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._powers = np.zeros(0, np.float32)
+
+    def watch(self, stream: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        frames = passed = 0
+        rest = np.zeros(0, np.float32)
+        for samples in stream:
+            wide = np.concatenate([rest, samples[0]]) if len(rest) else samples[0]
+            count = (passed + len(wide)) * RATE // (HOP * self._rate) - frames
+            edges = np.arange(frames, frames + count + 1) * HOP * self._rate // RATE - passed
+            if self._rate * HOP % RATE:
+                sums = np.add.reduceat(np.square(wide[: edges[-1]]), edges[:-1]) if count else rest[:0]
+            else:
+                framed = wide[: edges[-1]].reshape(count, self._rate * HOP // RATE)
+                sums = np.vecdot(framed, framed)
+            self._powers = np.concatenate([self._powers, sums / np.diff(edges)], dtype=np.float32)
+            frames, passed, rest = frames + count, passed + int(edges[-1]), wide[edges[-1] :]
+            yield samples
+
+    def take(self, count: int) -> np.ndarray:
+        taken, self._powers = self._powers[:count], self._powers[count:]
+        return taken if len(taken) == count else np.pad(taken, (0, count - len(taken)))
+
+
+def narrowed(stream: Iterable[np.ndarray], rate: int) -> Iterator[Piece]:
+    """The treble is the power that resampling took away, which spares a second filter at the high rate."""
+    if rate == RATE:
+        for (samples,) in in_multiples(stream, HOP):
+            yield Piece(samples, np.zeros(len(samples) // HOP, np.float32))
+        return
+    wide = _FramePower(rate)
+    for (samples,) in in_multiples(resampled(wide.watch(stream), rate, RATE), HOP):
+        framed = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+        yield Piece(samples, np.maximum(wide.take(len(framed)) - np.vecdot(framed, framed) / HOP, 0))

@@ -1,0 +1,229 @@
+"""The one clock. A packet's time follows from the packets alone, so seeking and reading through agree.
+
+Most containers stamp their packets, and the stamps are believed until they start again. Bare streams, such as MP3,
+have none: their frames are counted, and bytes that hold no frame count for the time that they would have filled.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain, dropwhile, islice
+
+import av
+from av.packet import Packet
+
+from organizer.engine.audio.container import Container
+from organizer.engine.audio.headers import frame_seconds
+from organizer.engine.audio.landmarks import Landmark, Landmarks
+
+_BARE = {"mp3", "aac", "ac3", "eac3", "amr", "amrnb", "amrwb", "dts", "loas"}
+_BROADCAST = {"mpegts", "mpeg"}  # made to be cut and joined anywhere
+_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
+
+_RUN_UP = 0.5  # seconds that a decoder needs to settle; MP3's bit reservoir is the longest
+_RESTART = 0.5  # seconds by which stamps must fall back to have started again
+_LONGEST_GAP, _LONGEST_BROADCAST_GAP = 3600.0, 10.0  # a longer leap is a new start, unless as many bytes are lost
+_BYTE_RATE_SPAN = 30.0
+_WORTH_SAVING = 300.0  # a shorter file is read through in under 50 ms
+_SAMPLED_PLACES, _SAMPLED_FRAMES = 50, 100
+_MOST_FAULTS = 1000  # in a row
+
+
+class Packets:
+    """The packets of one track in one part of a file. A packet's time is `packet.pts * tick - origin`."""
+
+    def __init__(
+        self, container: Container, number: int, landmarks: Landmarks, reopen: Callable[[], Container]
+    ) -> None:
+        self._number, self.landmarks, self._reopen = number, landmarks, reopen
+        self._use(container)
+        self.tick, self.origin = float(self.track.time_base or 0), container.origin
+        self._framed = container.format in ("mp3", "aac", "wav") and self.track.codec_context.name.startswith(
+            ("mp1", "mp2", "mp3", "aac")
+        )
+        self.counted = self._framed or container.format in _BARE
+
+    def _use(self, container: Container) -> None:
+        self.container, self.track = container, container.select(self._number)
+
+    @property
+    def promised_length(self) -> float:
+        """The header's length for this track, where that is more than a guess from the bit rate; else 0."""
+        container = self.container
+        if self.counted:
+            guessed = not self.origin
+        else:
+            others_may_be_longer = self.track.duration is None and len(container.input.streams) > 1
+            guessed = container.format in _BROADCAST or others_may_be_longer
+        return 0.0 if guessed else container.length(self.track)
+
+    def sampled_length(self) -> float:
+        """A rough length from looking into the file, for when the header cannot be believed."""
+        declared, size = self.container.length(self.track), self.container.input.size or 0
+        self.container.unread = False
+        with suppress(av.FFmpegError):
+            if self.counted:
+                frames = []
+                for byte in range(0, size, size // _SAMPLED_PLACES + 1):
+                    self.container.input.seek(byte, unsupported_byte_offset=True)
+                    frames += islice(self._frames(self._demux()), _SAMPLED_FRAMES)
+                return size * sum(seconds for _, seconds, _ in frames) / (sum(p.size for p, _, _ in frames) or 1)
+            self.container.input.seek(int((declared + self.origin - 1) / self.tick), stream=self.track)
+            for packet in self._demux():
+                return (packet.pts or 0) * self.tick - self.origin
+        return 0.0
+
+    def since(self, time: float) -> Iterator[Packet]:
+        """From early enough for the decoder to be right at `time`. Use `self.track` only after calling this."""
+        target = time - _RUN_UP
+        packets = self._seek(target) if target > 0 else None
+        if packets is None:
+            if not self.container.unread:
+                self._use(self._reopen())
+            packets = self._timed(self._demux(), None)
+        self.container.unread = False
+        if target <= 0:
+            return packets
+        return _from_stamp(packets, (target + self.origin) / self.tick)
+
+    def _seek(self, target: float) -> Iterator[Packet] | None:
+        """None where there is nothing for it but to start at the start."""
+        self.landmarks.load()
+        with suppress(av.FFmpegError):
+            if self.counted or self.container.format in _BROADCAST:
+                return self._seek_landmark(target)
+            if not self.landmarks.restarts:
+                return self._seek_stamp(target)
+        return None
+
+    def _seek_landmark(self, target: float) -> Iterator[Packet] | None:
+        mark = self.landmarks.before(target)
+        if mark is None or mark.time <= 0:
+            return None
+        self.container.unread = False
+        self.container.input.seek(mark.byte, unsupported_byte_offset=True)
+        return self._timed(self._demux(), mark)
+
+    def _seek_stamp(self, target: float) -> Iterator[Packet] | None:
+        # Except in MP4, a video's index lists only pictures, which may lie well after the sound of the same moment.
+        indexed = (self.container.format != "mov" and self.container.picture) or self.track
+        self.container.unread = False
+        for early in (0, 2, 20, 200):
+            if early >= target:
+                break
+            self.container.input.seek(int((target - early + self.origin) / (indexed.time_base or 1)), stream=indexed)
+            packets = dropwhile(lambda packet: packet.pts is None, self._demux())
+            first = next(packets, None)
+            if first is not None and (first.pts or 0) * self.tick - self.origin <= target:
+                return self._stamped(chain([first], packets), None)
+        return None
+
+    def _demux(self) -> Iterator[Packet]:
+        faults = 0
+        while faults < _MOST_FAULTS:
+            try:
+                for packet in self.container.input.demux(self.track):
+                    if packet.size:
+                        faults = 0
+                        yield packet
+                return
+            except av.FFmpegError:
+                faults += 1
+
+    def _timed(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
+        return self._count(packets, mark) if self.counted else self._stamped(packets, mark)
+
+    def _stamped(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
+        broadcast = self.container.format in _BROADCAST
+        back, ahead = _RESTART / self.tick, (_LONGEST_BROADCAST_GAP if broadcast else _LONGEST_GAP) / self.tick
+        shift, wanted = mark.shift if mark else 0, 0.0 if broadcast else math.inf
+        expected, previous = None, None
+        for packet in packets:
+            if (stamp := packet.pts) is not None:
+                if expected is not None and not -back < stamp + shift - expected < ahead:
+                    leap = (stamp + shift - expected) * self.tick
+                    if not self._is_lost(leap, expected * self.tick - self.origin, previous, packet):
+                        shift = expected - stamp
+                        self.landmarks.restarts = True
+                if shift:
+                    packet.pts = stamp = stamp + shift
+                expected = stamp + (packet.duration or 0)
+                if (time := stamp * self.tick - self.origin) >= wanted and packet.pos is not None:
+                    wanted = self.landmarks.note(Landmark(time, packet.pos, shift))
+                previous = packet
+            yield packet
+        if self.landmarks.restarts or _WORTH_SAVING < wanted < math.inf:
+            self.landmarks.save()
+
+    @staticmethod
+    def _is_lost(leap: float, time: float, before: Packet | None, after: Packet) -> bool:
+        """Whether the bytes passed over between two packets could have held a leap in time."""
+        if leap < 0 or time <= 0 or before is None or not before.pos or not after.pos:
+            return False
+        return after.pos - before.pos > leap * before.pos / time / 4
+
+    def _count(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
+        time, wanted = mark.time if mark else -self.origin, -math.inf
+        for packet, seconds, lost in self._frames(packets):
+            if lost:
+                time += round(lost * self._byte_seconds(time, packet, lost, seconds) / seconds) * seconds
+            packet.pts = round((time + self.origin) / self.tick)
+            if time >= wanted and packet.pos is not None:
+                wanted = self.landmarks.note(Landmark(time, packet.pos, 0))
+            time += seconds
+            yield packet
+        if time > _WORTH_SAVING:
+            self.landmarks.save()
+
+    def _frames(self, packets: Iterator[Packet]) -> Iterator[tuple[Packet, float, int]]:
+        """Each true frame, its seconds, and the bytes lost before it.
+
+        Junk now and then looks like a header, so a true frame is one that starts where the packet before it ended.
+        """
+        if not self._framed:
+            yield from ((packet, (packet.duration or 0) * self.tick, 0) for packet in packets)
+            return
+        frame_end = packet_end = None
+        for packet in packets:
+            data, start = bytes(packet), packet.pos or 0
+            follows = packet_end is None or packet_end == start
+            if follows and data[0] == 0xFF and len(data) > 4 and (seconds := frame_seconds(data[1], data[2])):
+                yield packet, seconds, 0 if frame_end is None or frame_end == start else self._lost(frame_end, start)
+                frame_end = start + len(data)
+            packet_end = start + len(data)
+
+    def _lost(self, start: int, end: int) -> int:
+        """Tags between two files that were joined took no time."""
+        return 0 if self.container.view.peek(start, 16).startswith(_TAGS) else max(0, end - start)
+
+    def _byte_seconds(self, time: float, packet: Packet, lost: int, seconds: float) -> float:
+        """The time in a lost byte: exact if the header gives the whole length, else as in the audio just before."""
+        mark = self.landmarks.before(max(time - _BYTE_RATE_SPAN, -self.origin))
+        passed = (packet.pos or 0) - lost - mark.byte if mark else 0
+        nearby = (time - mark.time) / passed if mark and passed > 0 else seconds / packet.size
+        if self.landmarks.lost_byte_seconds is None:
+            self.landmarks.lost_byte_seconds = self._byte_seconds_by_header()
+        exact = self.landmarks.lost_byte_seconds
+        return exact if nearby / 2 < exact < nearby * 2 else nearby
+
+    def _byte_seconds_by_header(self) -> float:
+        if not self.origin:  # only a Xing header gives a start, and with it a count of frames
+            return 0.0
+        again = Packets(self._reopen(), self._number, self.landmarks, self._reopen)
+        found = lost = 0.0
+        for _, seconds, missing in again._frames(again._demux()):
+            found, lost = found + seconds, lost + missing
+        # The declared length leaves out the encoder's delay, and half a frame of padding on average.
+        return (self.container.length(self.track) + self.origin + seconds / 2 - found) / lost
+
+
+def _from_stamp(packets: Iterator[Packet], stamp: float) -> Iterator[Packet]:
+    """From the last packet that starts before a stamp."""
+    held: list[Packet] = []
+    for packet in packets:
+        if packet.pts is not None:
+            if packet.pts > stamp:
+                return chain(held, [packet], packets)
+            held.clear()
+        held.append(packet)
+    return iter(held)

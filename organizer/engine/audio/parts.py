@@ -1,0 +1,144 @@
+"""Where the audio lies in a file's bytes, in the two cases that FFmpeg gets wrong.
+
+A recorder that stops before it has updated the header leaves a length that is too short. And files joined end
+to end, such as a chained Ogg, are several streams, each with its own header and its own clock.
+"""
+
+import re
+import struct
+from typing import BinaryIO, NamedTuple
+
+
+class Part(NamedTuple):
+    """A range of bytes that can be opened as a file of its own."""
+
+    start: int
+    end: int
+    patch: tuple[int, bytes] | None = None
+    """Bytes to read in place of those at this offset into the part."""
+
+    cut_short: bool = False
+
+
+class _Chunks(NamedTuple):
+    """How a format lays out its chunks: a name, a size, and that many bytes."""
+
+    first: int
+    name_length: int
+    size: struct.Struct
+    alignment: int
+    audio: bytes
+    counts_header: bool = False
+
+
+_RIFF = _Chunks(12, 4, struct.Struct("<I"), 2, b"data")
+_CHUNKED = {
+    b"RIFF": _RIFF,
+    b"RF64": _RIFF,
+    b"BW64": _RIFF,
+    b"RIFX": _Chunks(12, 4, struct.Struct(">I"), 2, b"data"),
+    b"FORM": _Chunks(12, 4, struct.Struct(">I"), 2, b"SSND"),
+    b"caff": _Chunks(8, 4, struct.Struct(">Q"), 1, b"data"),
+    b"riff": _Chunks(40, 16, struct.Struct("<Q"), 8, b"data", counts_header=True),
+}
+_RF64_SIZE = 28, struct.Struct("<Q")  # in the ds64 chunk, which comes first
+_MOST_CHUNKS = 1000  # before the audio; more means that the header has been wiped
+_MOST_PADDING = 1 << 17  # recorders pad a file with zeros to the end of a cluster
+_STREAMED = range(0x7FFF0000, 0x80000100)  # sizes that programs writing to a pipe put for "unknown", beside all ones
+_CHUNK_NAME = re.compile(rb"[\w ]{4}")
+_TAG = re.compile(rb"ID3|TAG|APET|LIST|id3 ")
+
+_OGG_PAGE, _OGG_FIRST_PAGE = b"OggS\0", b"OggS\0\2"
+_OGG_SERIAL = slice(14, 18)
+_OGG_LONGEST_PAGE = 65_307
+_OGG_ALWAYS_SEARCHED = 1 << 25
+_SEARCH_STEP = 1 << 20
+
+
+def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
+    file.seek(offset)
+    return file.read(length)
+
+
+def find_parts(file: BinaryIO, size: int) -> list[Part]:
+    head = read_at(file, 0, 32)
+    if head.startswith(_OGG_PAGE):
+        starts = _ogg_links(file, size, head[_OGG_SERIAL])
+        return [Part(start, end) for start, end in zip(starts, [*starts[1:], size], strict=True)]
+    if head[:4] not in _CHUNKED or head[8:12] == b"AVI ":
+        return [Part(0, size)]
+    parts = [_chunked_part(file, 0, size)]
+    while parts[-1].end < size:
+        parts.append(_chunked_part(file, parts[-1].end, size))
+    return parts
+
+
+def _chunked_part(file: BinaryIO, start: int, end: int) -> Part:
+    """The WAV, AIFF, CAF or Wave64 file at `start`. Its header is believed if what follows the audio agrees."""
+    magic = read_at(file, start, 4)
+    chunks = _CHUNKED[magic]
+    found = _audio_chunk(file, chunks, start, end)
+    if found is None:
+        return Part(start, end)
+    body = found + chunks.name_length + chunks.size.size
+    counted_from = found if chunks.counts_header else body
+    offset, field = _RF64_SIZE if magic in (b"RF64", b"BW64") else (found + chunks.name_length - start, chunks.size)
+    (declared,) = field.unpack(read_at(file, start + offset, field.size))
+    unknown = 256**field.size - 1
+    if counted_from + declared > end:
+        return Part(start, end, cut_short=declared < unknown - 255 and declared not in _STREAMED)
+    if counted_from + declared > body and (stop := _trailer_end(file, chunks, start, counted_from + declared, end)):
+        return Part(start, stop)
+    return Part(start, end, (offset, field.pack(min(end - counted_from, unknown))))
+
+
+def _chunk(file: BinaryIO, chunks: _Chunks, at: int) -> tuple[bytes, int]:
+    """A chunk's name, and where it ends."""
+    length = chunks.name_length + chunks.size.size
+    header = read_at(file, at, length).ljust(length, b"\0")
+    (size,) = chunks.size.unpack_from(header, chunks.name_length)
+    return header[:4], at + (max(size, length) if chunks.counts_header else length + size)
+
+
+def _audio_chunk(file: BinaryIO, chunks: _Chunks, start: int, end: int) -> int | None:
+    at = start + chunks.first
+    for _ in range(_MOST_CHUNKS):
+        if at + chunks.name_length + chunks.size.size > end:
+            break
+        name, stop = _chunk(file, chunks, at)
+        if name == chunks.audio:
+            return at
+        at = stop + (start - stop) % chunks.alignment
+    return None
+
+
+def _trailer_end(file: BinaryIO, chunks: _Chunks, start: int, at: int, end: int) -> int | None:
+    """Where the file ends, or the next joined one starts. None if the bytes from `at` on are more audio."""
+    if end - at <= _MOST_PADDING and not read_at(file, at, end - at).strip(b"\0"):
+        return end
+    for candidate in (at + (start - at) % chunks.alignment, at):  # some writers leave out the padding
+        name, stop = _chunk(file, chunks, candidate)
+        if name in _CHUNKED:
+            return candidate
+        if _CHUNK_NAME.match(name) and stop <= end:
+            return _trailer_end(file, chunks, start, stop, end) or end
+        if _TAG.match(name):
+            return end
+    return None
+
+
+def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[int]:
+    """Where each link of a chain starts. A large file is searched only if it ends on another stream than its first."""
+    if size > _OGG_ALWAYS_SEARCHED:
+        tail = read_at(file, size - _OGG_LONGEST_PAGE, _OGG_LONGEST_PAGE)
+        if tail[tail.rfind(_OGG_PAGE) :][_OGG_SERIAL] == serial:
+            return [0]
+    starts, opening_end = [0], 0
+    for offset in range(0, size, _SEARCH_STEP):
+        for match in re.finditer(_OGG_FIRST_PAGE, read_at(file, offset, _SEARCH_STEP + len(_OGG_FIRST_PAGE) - 1)):
+            at = offset + match.start()
+            if at != opening_end:  # the first pages of one link's streams come together
+                starts.append(at)
+            header = read_at(file, at, 27 + 255).ljust(27, b"\0")
+            opening_end = at + 27 + header[26] + sum(header[27 : 27 + header[26]])
+    return starts

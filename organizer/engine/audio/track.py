@@ -1,0 +1,119 @@
+"""One audio track of a file, laid out on the clock at one rate, with silence wherever it has no audio."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from organizer.engine.audio import limits
+from organizer.engine.audio.container import Container
+from organizer.engine.audio.decode import Chunk, decode
+from organizer.engine.audio.errors import UnreadableAudio
+from organizer.engine.audio.landmarks import landmarks_of
+from organizer.engine.audio.packets import Packets
+from organizer.engine.audio.parts import Part
+from organizer.engine.audio.report import Report
+from organizer.engine.audio.resample import resampled
+
+_LOUDEST_SAMPLE = 1e5  # 100 dB over full scale: room for floats on a 16-bit scale, and their squares stay finite
+_SHORTEST_MISSING_END = 0.5
+
+
+class Track:
+    def __init__(self, path: Path, status: os.stat_result, parts: list[Part], number: int) -> None:
+        self._path, self._status, self._parts, self._number = path, status, parts, number
+        self._lengths: dict[Part, float] = {}
+        self.idle: dict[Part, Container] = {}
+        """The container last used, since opening a long MP4 means reading all of its index."""
+
+    def samples(self, first: int, rate: int, *, seconds: float, report: Report) -> Iterator[np.ndarray]:
+        """Arrays (channels, n) of about `seconds` each, from sample `first` to the end. Channels may change."""
+        cursor = first
+        chunks = self.chunks(first / rate, seconds=seconds, report=report)
+        for (start, own_rate, channels), run in groupby(chunks, lambda c: (c.run_start, c.rate, len(c.samples))):
+            at = round(start * rate)
+            limits.check(rate=own_rate, channels=channels, seconds=start)
+            for silent in range(cursor, at, step := round(seconds * rate)):
+                yield np.zeros((1, min(step, at - silent)), np.float32)
+            cursor = max(cursor, at)
+            for samples in resampled(_valid(run, report), own_rate, rate):
+                new = samples[:, max(0, cursor - at) :]
+                at += samples.shape[1]
+                if new.size:
+                    cursor = at
+                    limits.check(seconds=cursor / rate)
+                    yield new
+
+    def chunks(self, start: float, *, seconds: float, report: Report) -> Iterator[Chunk]:
+        """The track as it is stored, from a little before `start`."""
+        offset = 0.0
+        for part in self._parts:
+            last = part is self._parts[-1]
+            if last or offset + self.length(part) > start:
+                try:
+                    packets = self.packets(part)
+                except UnreadableAudio:
+                    report.unopened_parts += 1
+                    continue
+                try:
+                    yield from self._decode(packets, part, offset, start, seconds, report)
+                finally:
+                    self.idle = {part: packets.container}
+            if not last:
+                offset += self.length(part)
+
+    def _decode(
+        self, packets: Packets, part: Part, offset: float, start: float, seconds: float, report: Report
+    ) -> Iterator[Chunk]:
+        run_start, end = None, offset
+        for chunk in decode(packets, start, offset=offset, seconds=seconds, report=report):
+            length = chunk.samples.shape[1] / chunk.rate
+            end = (end if chunk.run_start == run_start else chunk.run_start) + length
+            run_start = chunk.run_start
+            report.heard += length
+            yield chunk
+        if (missing := offset + packets.promised_length - end) > _SHORTEST_MISSING_END:
+            report.missing_end = missing
+        elif part.cut_short:
+            report.missing_end = 0.0
+
+    def scan(self, report: Report) -> None:
+        """Fill in the report's digest without decoding."""
+        for part in self._parts:
+            with suppress(UnreadableAudio):
+                deque(report.digesting(self.packets(part).since(0)), maxlen=0)
+
+    def checked_length(self) -> float:
+        """For a track whose header says that it is too long, which a damaged one may."""
+        *others, last = self._parts
+        return sum(map(self.length, others)) + self.packets(last).sampled_length()
+
+    def packets(self, part: Part) -> Packets:
+        reopen = partial(Container, self._path, part)
+        container = self.idle.pop(part, None) or reopen()
+        landmarks = landmarks_of(self._status, container.view.peek(0, 4096), part.start, self._number)
+        return Packets(container, self._number, landmarks, reopen)
+
+    def length(self, part: Part) -> float:
+        """By its header. Only joined files that state their length exactly are opened in parts."""
+        if part not in self._lengths:
+            try:
+                container = self.idle.get(part) or Container(self._path, part)
+                self._lengths[part] = container.length(container.select(self._number))
+            except UnreadableAudio:
+                self._lengths[part] = 0.0
+        return self._lengths[part]
+
+
+def _valid(chunks: Iterable[Chunk], report: Report) -> Iterator[np.ndarray]:
+    for samples, _, _ in chunks:
+        if not -_LOUDEST_SAMPLE < samples.min() <= samples.max() < _LOUDEST_SAMPLE:
+            invalid = ~(np.abs(samples) < _LOUDEST_SAMPLE)
+            report.invalid_samples += np.count_nonzero(invalid)
+            samples[invalid] = 0
+        yield samples
