@@ -14,9 +14,7 @@ from safetensors.numpy import save
 from organizer.engine.evidence import Evidence
 from organizer.engine.grid import CELL
 from organizer.engine.timeline import Segment
-from organizer.library.store import Store
-
-FOLDER = "evidence"
+from organizer.library.store import EVIDENCE, Store
 
 
 class _Arrays(Mapping[str, np.ndarray]):
@@ -47,7 +45,7 @@ def load(store: Store, recording: int) -> Evidence | None:
     query = "SELECT duration, models, evidence FROM analyses JOIN recordings ON id = recording WHERE id = ?"
     for duration, models, name in store.rows(query, [recording]):
         try:
-            return Evidence(duration, tuple(json.loads(models)), _Arrays(store.folder / FOLDER / name))
+            return Evidence(duration, tuple(json.loads(models)), _Arrays(store.folder / EVIDENCE / name))
         except (OSError, SafetensorError):
             return None
     return None
@@ -59,8 +57,8 @@ def name_for(audio: str, models: Sequence[str]) -> str:
 
 def write(store: Store, name: str, evidence: Evidence) -> None:
     """The file appears whole or not at all."""
-    folder = store.folder / FOLDER
-    folder.mkdir(exist_ok=True)
+    folder = store.folder / EVIDENCE
+    folder.mkdir(0o700, exist_ok=True)
     data = save({key: np.ascontiguousarray(array) for key, array in evidence.arrays.items()})
     handle, draft = tempfile.mkstemp(".part", dir=folder)
     try:

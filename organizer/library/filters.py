@@ -2,13 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from organizer.engine.timeline import Track
+from organizer.library.paths import prefix
 from organizer.library.text import fold
+
+MOST_RANGES = 100
+"""Paths in one chain of ORs, which SQLite cuts off at 1,000."""
 
 
 class Clause(NamedTuple):
@@ -27,18 +31,25 @@ def among(column: str, values: Iterable[Any]) -> Clause:
     return Clause(f"{column} IN (SELECT value FROM json_each(?))", (json.dumps(list(values)),))
 
 
-def under(path: Path) -> Clause:
-    """The file at a path, or all the files below it."""
-    exact = os.fsencode(path)
-    stem, separator = exact.rstrip(os.sep.encode()), ord(os.sep)
-    bounds = stem + bytes([separator]), stem + bytes([separator + 1])
-    return Clause("(path = ? OR path >= ? AND path < ?)", (exact, *bounds))
+def under(*paths: Path) -> Clause:
+    """The files at these paths, and all the files below them."""
+    if len(paths) > MOST_RANGES:  # paths are bytes, which JSON can carry only as hexadecimal
+        exact = among("hex(path)", (os.fsencode(path).hex().upper() for path in paths))
+        folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 - see `absolute`
+        groups = [folders[at : at + MOST_RANGES] for at in range(0, len(folders), MOST_RANGES)]
+        return joined("OR", [exact, *(under(*group) for group in groups)])
+    clauses = []
+    for path in paths:
+        first = prefix(path)
+        beyond = first[:-1] + bytes([first[-1] + 1])
+        clauses.append(Clause("path = ? OR path >= ? AND path < ?", (os.fsencode(path), first, beyond)))
+    return joined("OR", clauses)
 
 
 FILES = "files LEFT JOIN dates USING (recording)"
 """What `Filter.files` is a condition on."""
 DATE = "coalesce(dates.date, files.date)"
-PROBLEM = "(problem IS NOT NULL OR presence IN ('missing', 'cloud'))"
+PROBLEM = "(problem IS NOT NULL OR presence != 'present')"
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,14 @@ class Filter:
 
     def _set(self) -> Iterator[tuple[str, Any]]:
         return ((field.name, getattr(self, field.name)) for field in fields(self) if getattr(self, field.name))
+
+    def renumbered(self, people: Mapping[int, int]) -> "Filter":
+        """With the ids of these people replaced."""
+
+        def anew(ids: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(dict.fromkeys(people.get(person, person) for person in ids))
+
+        return replace(self, people=anew(self.people), without_people=anew(self.without_people))
 
     def to_json(self) -> str:
         return json.dumps(dict(self._set()), default=str)
@@ -133,7 +152,7 @@ class Filter:
 
     def _file_clauses(self) -> Iterator[Clause]:
         if self.folders:
-            yield joined("OR", map(under, self.folders))
+            yield under(*self.folders)
         if self.recordings:
             yield among("recording", self.recordings)
         if self.dates:

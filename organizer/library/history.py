@@ -35,6 +35,10 @@ class Edit:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.steps: list[Step] = []
+        self._shown = 0
+
+    def select(self, table: str, where: str, values: Values = ()) -> list[Row]:
+        return self._rows(f"SELECT * FROM {table} WHERE {where}", values)
 
     def put(self, table: str, **row: Any) -> Row:
         """Add a row. One that it replaces must be dropped first."""
@@ -51,6 +55,11 @@ class Edit:
         for row in self.drop(table, where, values):
             self.put(table, **row | changes)
 
+    def show(self) -> None:
+        """Bring timelines and people up to date with the steps so far."""
+        steps, self._shown = self.steps[self._shown :], len(self.steps)
+        _show(self.store, steps)
+
     def _rows(self, sql: str, values: Values) -> list[Row]:
         cursor = self.store.connection.execute(sql, values)
         columns = [column[0] for column in cursor.description]
@@ -61,16 +70,11 @@ class Edit:
 def edit(store: Store, title: str) -> Iterator[Edit]:
     """One step of undo, on the disk when it returns. Inside another edit, it is part of that one."""
     with store.write():
-        if outer := store.cache.get("edit"):
-            first = len(outer.steps)
-            yield outer
-            _show(store, outer.steps[first:])
-            return
-        current = store.cache["edit"] = Edit(store)
+        outermost = "edit" not in store.cache
+        current = store.cache.setdefault("edit", Edit(store))
         yield current
-        del store.cache["edit"]
-        if current.steps:
-            _show(store, current.steps)
+        current.show()
+        if outermost and store.cache.pop("edit").steps:
             store.run("DELETE FROM history WHERE undone")
             number = store.run("INSERT INTO history (title, steps) VALUES (?, ?)", [title, json.dumps(current.steps)])
             store.run("DELETE FROM history WHERE id <= ?", [number - DEPTH])

@@ -1,7 +1,7 @@
 """What the library hands out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -9,7 +9,6 @@ from typing import Literal, TypeAlias
 from organizer.engine.timeline import Segment, Track
 
 State: TypeAlias = Literal["ready", "waiting", "problem", "offline", "missing", "cloud"]
-Gender: TypeAlias = Literal["female", "male"]
 MarkKind: TypeAlias = Literal["star", "tag", "note"]
 
 STRIP_CELLS = 100
@@ -27,12 +26,15 @@ class Span(Segment):
     """The user gave this label; otherwise it is a guess."""
     path: Path = Path()
 
+    def between(self, start: float, end: float) -> "Span":
+        return replace(self, start=start, end=end)
+
 
 @dataclass(frozen=True)
 class Speaker:
     person: int
     label: str
-    gender: Gender | None
+    gender: str | None
     seconds: float
     confirmed: bool
 
@@ -63,7 +65,7 @@ class Person:
     id: int
     name: str | None
     label: str
-    gender: Gender | None
+    gender: str | None
     gender_confirmed: bool
     hidden: bool
     seconds: float

@@ -14,6 +14,7 @@ CREATE TABLE folders (
     watched INTEGER NOT NULL DEFAULT 1,
     online INTEGER NOT NULL DEFAULT 1
 );
+CREATE TABLE left_out (path BLOB PRIMARY KEY);  -- taken out of the library, though inside one of its folders
 
 -- One piece of audio, wherever it lies and however it is tagged. Never deleted.
 CREATE TABLE recordings (
@@ -32,6 +33,7 @@ CREATE TABLE files (
     modified INTEGER NOT NULL,  -- nanoseconds
     presence TEXT NOT NULL DEFAULT 'present',  -- or offline, missing, cloud
     recording INTEGER REFERENCES recordings,
+    earlier INTEGER REFERENCES recordings,  -- what it held before it became unreadable
     problem TEXT,
     waiting INTEGER NOT NULL DEFAULT 0,  -- 1 to be read, 2 to be analysed even if known
     speakers INTEGER,  -- a count given before there was a recording to keep it with
@@ -103,6 +105,9 @@ CREATE TABLE dates (recording INTEGER PRIMARY KEY REFERENCES recordings, date TE
 CREATE TABLE speaker_counts (recording INTEGER PRIMARY KEY REFERENCES recordings, count INTEGER NOT NULL);
 CREATE TABLE taught (name TEXT PRIMARY KEY);  -- the examples are the sound corrections with this label
 CREATE TABLE searches (name TEXT PRIMARY KEY, filter TEXT NOT NULL);
+
+-- Where a forgotten voice is still to be erased from the evidence; 0 stands for the log and the backups.
+CREATE TABLE unerased (recording INTEGER PRIMARY KEY);
 
 CREATE TABLE history (
     id INTEGER PRIMARY KEY,

@@ -13,6 +13,7 @@ from organizer.library.errors import DamagedLibrary, LibraryError
 from organizer.library.text import fold
 
 DATABASE = "library.sqlite"
+EVIDENCE = "evidence"
 PATIENCE = 60.0
 """Seconds to wait for another process to finish writing."""
 
@@ -102,25 +103,33 @@ class Store:
 
         Work that can be redone need not be `durable`, that is, on the disk before it returns.
         """
+        with self.lock(durable=durable) as outermost:
+            if outermost:
+                revision = self.value("UPDATE revision SET number = number + 1 RETURNING number")
+                if revision != self._written + 1:
+                    self.cache.clear()
+                self._written = revision
+            yield
+
+    @contextmanager
+    def lock(self, *, durable: bool = True) -> Iterator[bool]:
+        """A transaction that keeps every other writer out. Yields False if this thread was already in one."""
         if not self.writable:
             raise LibraryError(f"The library in {self.folder} is read-only, so nothing was changed.")
         with self._writing:
             db = self.connection
             if db.in_transaction:
-                yield
+                yield False
                 return
             try:
                 if durable != db.durable:
                     db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                     db.durable = durable
                 db.execute("BEGIN IMMEDIATE")
-                revision = self.value("UPDATE revision SET number = number + 1 RETURNING number")
-                if revision != self._written + 1:
-                    self.cache.clear()
-                yield
+                yield True
                 db.execute("COMMIT")
-                self._written = revision
             except BaseException as error:
+                self._written = -1
                 self.cache.clear()
                 with suppress(sqlite3.Error):
                     db.rollback()

@@ -1,0 +1,269 @@
+"""The import job, which the window and the command line both run. Its queue is in the library, and outlives it."""
+
+import logging
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from organizer.engine.analysis import analyze_source
+from organizer.engine.audio.source import Source, UnreadableAudio
+from organizer.engine.cores import available_cores
+from organizer.engine.methods import Method
+from organizer.library import analyses, intake
+from organizer.library.errors import BadRequest, LibraryError
+from organizer.library.paths import prefix, stored_path
+from organizer.library.records import Progress
+from organizer.library.scanning import ANALYSE, scan
+from organizer.library.store import Store
+from organizer.library.walk import Seen, cause, look
+from organizer.library.workload import Task, Workload
+
+log = logging.getLogger(__name__)
+
+MOST_JOBS = 256
+REFRESH = 2.0
+"""Seconds between looks at the queue, which a scan or another process may have changed."""
+SETTLE_TRIES, SETTLE_WAIT = 3, 1.0
+"""How often, and how many seconds apart, a file is tried that changes while it is read."""
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Import:
+    """Call `run`, or `work` on each of `jobs` threads. The other methods may be called from any thread."""
+
+    def __init__(
+        self, store: Store, method: Callable[[], Method], jobs: int | None = None, within: Sequence[Path] = ()
+    ) -> None:
+        if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+            raise BadRequest(f"The number of jobs must be from 1 to {MOST_JOBS}.")
+        self.jobs = jobs or available_cores()
+        self._store, self._method = store, method
+        self._files = set(map(os.fsencode, within))
+        self._folders = tuple(map(prefix, filter(os.path.isdir, within)))
+        self._state = threading.Condition()
+        self._workload = Workload()
+        self._queue: dict[int, Task] = {}
+        self._urgent: list[int] = []
+        self._digests: list[str] = []
+        self._deferred: set[int] = set()
+        self._paused = self._stopped = self._replaced = False
+        self._workers = 0
+        self._started, self._refreshed = time.time(), -math.inf
+
+    def run(self, watch: Callable[[Progress], object] = bool) -> None:
+        """Work until the queue is empty, telling `watch` a few times a second."""
+        with ThreadPoolExecutor(self.jobs) as pool:
+            try:
+                workers = [pool.submit(self.work) for _ in range(self.jobs)]
+                while wait(workers, 0.25, FIRST_EXCEPTION).not_done and not self._stopped:
+                    watch(self.progress())
+            except BaseException:
+                self.stop()
+                raise
+        for worker in workers:
+            worker.result()
+        watch(self.progress())
+
+    def work(self) -> None:
+        """Take files until none is left. Raises only if the library cannot be written, which stops every worker."""
+        self._count_worker(+1)
+        try:
+            while task := self._take():
+                self._do(task)
+            if self._replaced:
+                self._replaced = False
+                analyses.sweep(self._store)
+        except _Stopped:
+            pass
+        except BaseException:
+            self.stop()
+            raise
+        finally:
+            self._count_worker(-1)
+
+    def progress(self) -> Progress:
+        with self._state:
+            return self._workload.progress(paused=self._paused)
+
+    def pause(self, paused: bool = True) -> None:
+        with self._state:
+            self._paused = paused
+            self._count_worker(0)
+            self._state.notify_all()
+
+    def resume(self) -> None:
+        self.pause(False)
+
+    def first(self, entry: int) -> None:
+        """Take this file now, breaking off a long one for it if need be."""
+        with self._state:
+            self._urgent.append(entry)
+
+    def stop(self) -> None:
+        """End this job within a moment. What is left stays queued for the next."""
+        with self._state:
+            self._stopped = True
+            self._state.notify_all()
+
+    def cancel(self) -> None:
+        """Stop, and give up what is left. It stays out until it is added again; a rescan does not bring it back."""
+        self.stop()
+        with self._store.write():
+            for task in self._tasks():
+                unread = "DELETE FROM files WHERE id = ? AND recording IS NULL AND earlier IS NULL RETURNING path"
+                if path := self._store.value(unread, [task.entry]):
+                    self._store.run("INSERT OR IGNORE INTO left_out VALUES (?)", [path])
+                # With no size, a file that had changed is still found to have.
+                self._store.run(
+                    "UPDATE files SET size = iif(waiting = 1, -1, size), waiting = 0 WHERE id = ?", [task.entry]
+                )
+
+    def _count_worker(self, more: int) -> None:
+        with self._state:
+            self._workers += more
+            self._workload.clock(self._workers > 0 and not self._paused)
+
+    def _tasks(self) -> list[Task]:
+        """New paths come first, so that a renamed file is recognised before its old name gets other audio."""
+        rows = self._store.rows(
+            """SELECT id, path, size FROM files WHERE waiting AND presence = 'present'
+            ORDER BY taken > ?, recording IS NOT NULL, path""",
+            [self._started],
+        )
+        return [
+            Task(*row) for row in rows if not self._files or row[1] in self._files or row[1].startswith(self._folders)
+        ]
+
+    def _take(self, *, urgent_only: bool = False) -> Task | None:
+        self._pace()
+        with self._state:
+            if self._urgent or not self._queue or time.monotonic() > self._refreshed + REFRESH:
+                self._refresh()
+            while self._urgent and self._urgent[-1] not in self._queue:
+                self._urgent.pop()
+            if not self._urgent and (urgent_only or not self._queue):
+                return None
+            task = self._queue.pop(self._urgent.pop() if self._urgent else next(iter(self._queue)))
+            task.urgent = urgent_only
+            self._workload.begin(task)
+            return task
+
+    def _refresh(self) -> None:
+        busy = {task.entry for task in self._workload.current}
+        self._queue = {task.entry: task for task in self._tasks() if task.entry not in busy}
+        self._workload.expect(self._queue.values())
+        self._refreshed = time.monotonic()
+
+    def _pace(self) -> None:
+        with self._state:
+            self._state.wait_for(lambda: self._stopped or not self._paused)
+            if self._stopped:
+                raise _Stopped
+
+    def _do(self, task: Task) -> None:
+        problem, done = None, False
+        try:
+            if self._claim(task):
+                problem, done = self._attempt(task), True
+        finally:
+            with self._state:
+                self._workload.end(task, done=done, problem=bool(problem))
+
+    def _claim(self, task: Task) -> bool:
+        """A file that another process has begun on is left until last, and done here only if it is still waiting."""
+        before = math.inf if task.entry in self._deferred else self._started
+        with self._store.write(durable=False):
+            claim = "UPDATE files SET taken = ? WHERE id = ? AND waiting AND (taken <= ? OR taken > ?) RETURNING id"
+            claimed = bool(self._store.rows(claim, [time.time(), task.entry, before, time.time()]))
+        if not claimed:
+            self._deferred.add(task.entry)
+        return claimed
+
+    def _attempt(self, task: Task) -> str | None:
+        """Gives the file's problem, if it has one."""
+        path, store = stored_path(task.path), self._store
+        problem, spoiled = "is still being written", False
+        for _ in range(SETTLE_TRIES):
+            if not (rows := store.rows("SELECT speakers, recording FROM files WHERE id = ? AND waiting", [task.entry])):
+                return None
+            if not (file := look(path)):
+                scan(store, [path], thorough=False)
+                return None
+            try:
+                if self._read(task, file, *rows[0]):
+                    return None
+            except (_Stopped, LibraryError):
+                raise
+            except Exception as error:
+                if look(path) == file:
+                    problem, spoiled = _problem(path, error), isinstance(error, UnreadableAudio)
+                    break
+            with self._state:
+                self._state.wait_for(lambda: self._stopped, SETTLE_WAIT)
+            self._pace()
+        intake.refuse(store, task.entry, problem, spoiled=spoiled)
+        return problem
+
+    def _read(self, task: Task, file: Seen, speakers: int | None, earlier: int | None) -> bool:
+        """False if the file changed meanwhile."""
+        path, store = stored_path(task.path), self._store
+        digest = intake.content_digest(path, self._pace)
+        with self._alone_with(digest, patient=not task.urgent):
+            source = Source(path)
+            audio = intake.audio_in(store, digest) or (source.scan_digest() if earlier else None)
+            again = store.value("SELECT waiting FROM files WHERE id = ?", [task.entry]) == ANALYSE
+            if audio and not again and intake.models_of(store, audio):
+                reading = intake.Reading(file, digest, audio, source.tags)
+            else:
+                said = "SELECT count FROM speaker_counts JOIN recordings ON id = recording WHERE audio = ?"
+                speakers = speakers or store.value(said, [audio])
+                with self._state:
+                    self._workload.opened(task, source.estimated_duration)
+                    workers = max(1, round(self.jobs * self._workload.share(task) + 0.25))
+                analysis = analyze_source(
+                    source, self._method(), speakers=speakers, workers=workers, progress=partial(self._heard, task)
+                )
+                reading = intake.Reading(file, digest, audio or source.digest, source.tags, analysis, speakers)
+            if look(path) != file:
+                return False
+            intake.accept(store, task.entry, reading, again=again)
+            self._replaced |= bool(earlier)
+        return True
+
+    def _heard(self, task: Task, seconds: float) -> None:
+        with self._state:
+            task.heard += seconds
+        self._pace()
+        if self._urgent and (urgent := self._take(urgent_only=True)):
+            self._do(urgent)
+
+    @contextmanager
+    def _alone_with(self, digest: str, *, patient: bool) -> Iterator[None]:
+        """A copy waits for the worker that has its twin, and is then recognised."""
+        with self._state:
+            self._state.wait_for(lambda: not patient or digest not in self._digests)
+            self._digests.append(digest)
+        try:
+            yield
+        finally:
+            with self._state:
+                self._digests.remove(digest)
+                self._state.notify_all()
+
+
+def _problem(path: Path, error: Exception) -> str:
+    if isinstance(error, UnreadableAudio):
+        return str(error)
+    if isinstance(error, OSError):
+        return cause(error)
+    log.error("Could not analyse %r", str(path), exc_info=error)
+    return f"could not be analysed: {type(error).__name__}: {error}"

@@ -1,0 +1,220 @@
+"""Reading the library: its entries, their timelines, and the spans that match a filter."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from organizer.engine.timeline import TRACKS, Segment, Track, crop
+from organizer.library.errors import BadRequest
+from organizer.library.filters import DATE, FILES, Clause, Filter, among, joined
+from organizer.library.paths import AnyPath, absolute, stored_path
+from organizer.library.records import Entry, Span, Speaker
+from organizer.library.store import Store
+
+if TYPE_CHECKING:
+    import numpy as np
+
+SORTS = {
+    "name": "name",
+    "date": DATE,
+    "duration": "(SELECT duration FROM recordings WHERE id = recording)",
+    "path": "path",
+}
+EVERYTHING = Filter()
+
+_ENTRIES = f"""
+SELECT files.id, path, presence, waiting, {DATE}, recording, duration, problem, warnings, models, tags, strip,
+    EXISTS (SELECT 1 FROM marks WHERE marks.recording = files.recording AND kind = 'star' AND start IS NULL)
+FROM {FILES} LEFT JOIN analyses USING (recording) LEFT JOIN recordings ON recordings.id = recording
+"""
+_SPEAKERS = """
+SELECT recording, person, label, gender, sum(seconds), min(confirmed)
+FROM voices JOIN persons ON persons.id = person WHERE {} GROUP BY recording, person ORDER BY recording, min(voices.id)
+"""
+_SPANS = """
+SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), label), confidence,
+    recording, track, person, corrected OR track = 'speaker' AND confirmed
+FROM (SELECT * FROM segments WHERE {})
+LEFT JOIN (SELECT id AS voice, person, confirmed FROM voices) USING (voice) LEFT JOIN identities USING (person)
+"""
+_PLAYABLE_FIRST = "presence != 'present', path"
+
+
+class Recordings:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def search(self, wanted: Filter = EVERYTHING, *, sort: str = "name", descending: bool = False) -> list[int]:
+        """The ids of the entries that match, in the order of one of `SORTS`."""
+        where, direction = self.matching(wanted), "DESC" if descending else "ASC"
+        query = f"SELECT id FROM {FILES} WHERE {where.sql} ORDER BY {SORTS[sort]} {direction}, path {direction}"
+        return self._store.column(query, where.values)
+
+    def ids(self, wanted: Filter = EVERYTHING) -> list[int]:
+        """The analysed recordings that match."""
+        where = self.matching(wanted)
+        query = f"SELECT DISTINCT recording FROM {FILES} WHERE recording IS NOT NULL AND {where.sql}"
+        return self._store.column(query, where.values)
+
+    def matching(self, wanted: Filter) -> Clause:
+        where, tracks = wanted.files(), list(wanted.tracks().values())
+        if len(tracks) < 2:
+            return where
+        at_once = "EXISTS (SELECT 1 FROM segments AS a WHERE a.recording = files.recording AND {})"
+        return joined("AND", [where, _coinciding(at_once, tracks)])
+
+    def entries(self, ids: Sequence[int]) -> list[Entry]:
+        """In the order asked for, without any that have left the library since."""
+        chosen = among("files.id", ids)
+        with self._store.read():
+            rows = self._store.rows(f"{_ENTRIES} WHERE {chosen.sql}", chosen.values)
+            heard = among("recording", {row[5] for row in rows})
+            speaking = self._store.rows(_SPEAKERS.format(heard.sql), heard.values)
+        speakers = {
+            recording: tuple(Speaker(*row[1:5], bool(row[5])) for row in own)  # type: ignore[call-arg]
+            for recording, own in groupby(speaking, itemgetter(0))
+        }
+        found = {row[0]: _entry(row, speakers.get(row[5], ())) for row in rows}
+        return [found[number] for number in ids if number in found]
+
+    def at(self, path: AnyPath) -> Entry | None:
+        for spelling in (Path(path).absolute(), absolute(path)):
+            if ids := self._store.column("SELECT id FROM files WHERE path = ?", [os.fsencode(spelling)]):
+                return next(iter(self.entries(ids)), None)
+        return None
+
+    def entry_of(self, recording: int) -> Entry | None:
+        """One of the recording's entries: one that can be played, if any can."""
+        query = f"SELECT id FROM files WHERE recording = ? ORDER BY {_PLAYABLE_FIRST} LIMIT 1"
+        return next(iter(self.entries(self._store.column(query, [recording]))), None)
+
+    def path(self, recording: int) -> Path:
+        query = f"SELECT path FROM files WHERE recording = ? ORDER BY {_PLAYABLE_FIRST} LIMIT 1"
+        if (path := self._store.value(query, [recording])) is None:
+            raise BadRequest("That recording is no longer in the library.")
+        return stored_path(path)
+
+    def timeline(self, recording: int) -> dict[Track, list[Span]]:
+        timeline: dict[Track, list[Span]] = {track: [] for track in TRACKS}
+        with self._store.read():
+            paths = {recording: self.path(recording)}
+            for span in self._spans(Clause("recording = ?", (recording,)), "start, label", paths):
+                timeline[span.track or "class"].append(span)
+        return timeline
+
+    def peaks(self, recording: int) -> "np.ndarray | None":
+        """The waveform as it is stored; see `features.waveform.amplitudes`."""
+        from organizer.library import evidence
+
+        stored = evidence.load(self._store, recording)
+        return stored["peaks"] if stored else None
+
+    def find(self, wanted: Filter, *, limit: int | None = None) -> list[Span]:
+        """The spans that match: emotions and sounds surest first, the rest by path and time.
+
+        A filter that asks nothing of the timeline gives starred spans if it asks for stars, else whole recordings.
+        """
+        where, tracks = wanted.files(), wanted.tracks()
+        with self._store.read():
+            query = f"SELECT recording, path FROM {FILES} WHERE recording IS NOT NULL AND {where.sql}"
+            paths = _Paths()
+            for recording, path in self._store.rows(f"{query} ORDER BY {_PLAYABLE_FIRST}", where.values):
+                paths.stored.setdefault(recording, path)
+            spans = self._on_tracks(tracks, paths, limit) if tracks else self._wholes(paths, wanted.starred)
+            return list(islice(spans, limit))
+
+    def _on_tracks(self, tracks: dict[Track, Clause], paths: "_Paths", limit: int | None) -> Iterator[Span]:
+        (track, first), *others = tracks.items()
+        recordings = list(paths.stored)
+        if track in ("emotion", "sound"):
+            if limit and not others:
+                recordings = self._surest(recordings, first, limit)
+            batches, order = [recordings], "confidence DESC, end - start DESC, recording, start"
+        else:
+            step = 200 if limit else len(recordings) or 1
+            batches, order = [recordings[at : at + step] for at in range(0, len(recordings), step)], "recording, start"
+        for batch in batches:
+            inside = among("recording", batch)
+            spans = self._spans(joined("AND", [inside, first]), order, paths)
+            for _, clause in others:
+                spans = self._cropped(spans, joined("AND", [inside, clause]))
+            if track not in ("emotion", "sound"):
+                place = {recording: number for number, recording in enumerate(batch)}
+                spans.sort(key=lambda span: place[span.recording])
+            yield from spans
+
+    def _surest(self, recordings: list[int], clause: Clause, count: int) -> list[int]:
+        """The `count` surest segments lie in the `count` recordings whose best one is surest."""
+        where = joined("AND", [among("+recording", recordings), clause])
+        query = f"SELECT recording FROM totals WHERE {where.sql} ORDER BY confidence DESC LIMIT ?"
+        return self._store.column(query, [*where.values, count])
+
+    def _spans(self, where: Clause, order: str, paths: "dict[int, Path]") -> list[Span]:
+        rows = self._store.rows(f"{_SPANS.format(where.sql)} ORDER BY {order}", where.values)
+        return [Span(*row[:7], bool(row[7]), paths[row[4]]) for row in rows]  # type: ignore[call-arg]
+
+    def _cropped(self, spans: list[Span], where: Clause) -> list[Span]:
+        rows = self._store.rows(f"SELECT recording, start, end FROM segments WHERE {where.sql}", where.values)
+        covers: dict[int, list[Segment]] = {}
+        for recording, start, end in rows:
+            covers.setdefault(recording, []).append(Segment(start, end))
+        return [
+            span.between(part.start, part.end)
+            for span in spans
+            for part in crop([Segment(span.start, span.end)], covers.get(span.recording, ()))
+        ]
+
+    def _wholes(self, paths: "_Paths", starred: bool) -> Iterator[Span]:
+        chosen, stars = among("id", paths.stored), {}
+        durations = dict(self._store.rows(f"SELECT id, duration FROM recordings WHERE {chosen.sql}", chosen.values))
+        if starred:
+            query = (
+                "SELECT recording, start, end FROM marks WHERE kind = 'star' AND NOT aside ORDER BY recording, start"
+            )
+            stars = {recording: list(own) for recording, own in groupby(self._store.rows(query), itemgetter(0))}
+        for recording in paths.stored:
+            for _, start, end in stars.get(recording, [(recording, None, None)]):
+                yield Span(start or 0.0, end or durations[recording], recording=recording, path=paths[recording])
+
+
+class _Paths(dict[int, Path]):
+    """Each recording's path, made only if it is asked for: 20,000 of them would take a tenth of a second."""
+
+    def __init__(self) -> None:
+        self.stored: dict[int, bytes] = {}
+
+    def __missing__(self, recording: int) -> Path:
+        return self.setdefault(recording, stored_path(self.stored[recording]))
+
+
+def _coinciding(template: str, tracks: Iterable[Clause]) -> Clause:
+    """A segment of the first track overlaps one of each of the others."""
+    first, *others = tracks
+    overlap = "EXISTS (SELECT 1 FROM segments WHERE recording = a.recording AND start < a.end AND end > a.start AND {})"
+    inner = joined("AND", [first, *(Clause(overlap.format(other.sql), other.values) for other in others)])
+    return Clause(template.format(inner.sql), inner.values)
+
+
+def _entry(row: Sequence[Any], speakers: tuple[Speaker, ...]) -> Entry:
+    number, path, presence, waiting, date, recording, duration, problem, warnings, models, tags, strip, starred = row
+    state = presence if presence != "present" else "waiting" if waiting else "problem" if problem else "ready"
+    return Entry(
+        id=number,
+        path=stored_path(path),
+        state=state,
+        date=datetime.fromisoformat(date),
+        recording=recording,
+        duration=duration or 0.0,
+        problem=problem,
+        warnings=tuple(json.loads(warnings or "[]")),
+        models=tuple(json.loads(models or "[]")),
+        speakers=speakers,
+        starred=bool(starred),
+        file_tags=json.loads(tags),
+        strip=strip or b"",
+    )

@@ -1,0 +1,206 @@
+"""The timeline that is shown: what analysis found, with the user's corrections laid over it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from organizer.engine import decide, methods
+from organizer.engine.methods import Method
+from organizer.engine.timeline import CLASSES, Segment, Track, crop, labelled, merge, subtract
+from organizer.library import evidence, upkeep, voices
+from organizer.library.errors import LibraryError
+from organizer.library.history import Change
+from organizer.library.people import new_person
+from organizer.library.records import STRIP_CELLS
+from organizer.library.store import Store
+from organizer.library.times import duration_of, snap
+
+UNJUDGED = 0.5
+"""The confidence of `neutral` in a turn that the user drew where no emotion had been judged."""
+
+Shown = tuple[Segment, int, bool]
+"""A segment, its voice or 0, and whether it is a correction."""
+
+
+def method_of(store: Store, recording: int) -> Method | None:
+    """The method that can decide again on the recording's evidence, if this version has it."""
+    models = store.value("SELECT models FROM analyses WHERE recording = ?", [recording])
+    return methods.behind(tuple(json.loads(models))) if models else None
+
+
+def found(store: Store, recording: int, track: Track) -> list[Segment]:
+    stored = store.column("SELECT segments FROM found WHERE recording = ? AND track = ?", [recording, track])
+    return sorted(Segment(*row) for segments in stored for row in json.loads(segments))
+
+
+def turns(store: Store, recording: int) -> dict[int, list[Segment]]:
+    """The turns that are shown, by voice, and labelled with its id."""
+    by_voice: dict[int, list[Segment]] = {}
+    query = "SELECT voice, start, end, confidence FROM segments WHERE recording = ? AND track = 'speaker'"
+    for voice, start, end, confidence in store.rows(f"{query} ORDER BY label, start", [recording]):
+        by_voice.setdefault(voice, []).append(Segment(start, end, str(voice), confidence))
+    return by_voice
+
+
+def put_found(
+    store: Store, recording: int, track: Track, segments: Iterable[Segment], source: str = "analysis"
+) -> None:
+    """Replace what one source found on a track, and show it."""
+    if _save(store, recording, track, segments, source):
+        _compose(store, recording, {track})
+
+
+def start(store: Store, recording: int, timeline: Mapping[Track, list[Segment]], heard: Sequence[decide.Voice]) -> None:
+    """Store and show the timeline of a new analysis."""
+    for track, segments in timeline.items():
+        _save(store, recording, track, segments)
+    speakers = found(store, recording, "speaker")
+    measured = {voices.turns_hash(labelled(speakers, voice.label)): voice for voice in heard}
+    before = _people(store, recording)
+    store.run("DELETE FROM voices WHERE recording = ?", [recording])
+    _compose(store, recording, set(timeline), measured)
+    _link(store, recording)
+    voices.estimate_genders(store, {person for _, person in before | _people(store, recording)})
+
+
+def show(store: Store, change: Change) -> None:
+    """Bring timelines and people up to date with what the user has said."""
+    tracks: dict[int, set[Track]] = {recording: set() for recording in change.claimed}
+    for recording, track in change.tracks:
+        tracks.setdefault(recording, set()).add(track)
+    for recording, changed in tracks.items():
+        before = _people(store, recording)
+        if not changed & {"class", "speaker"} and not voices.identify(store, recording):
+            changed.add("speaker")
+        if changed and store.value("SELECT 1 FROM analyses WHERE recording = ?", [recording]):
+            _compose(store, recording, changed)
+            change.tracks |= {(recording, track) for track in changed}
+        _link(store, recording)
+        change.people |= {person for _, person in before ^ _people(store, recording)}
+    voices.estimate_genders(store, change.people)
+    upkeep.edited(store, change)
+
+
+def _people(store: Store, recording: int) -> set[tuple[int, int]]:
+    return set(store.rows("SELECT id, person FROM voices WHERE recording = ?", [recording]))
+
+
+def _link(store: Store, recording: int) -> None:
+    strangers = "SELECT id FROM voices WHERE recording = ? AND person IS NULL ORDER BY id"
+    if store.column(strangers, [recording]):
+        upkeep.link(store, recording)
+        voices.guess(store, {voice: new_person(store) for voice in store.column(strangers, [recording])})
+
+
+def _save(store: Store, recording: int, track: Track, segments: Iterable[Segment], source: str = "analysis") -> bool:
+    """Whether it differs from what was stored."""
+    duration, key = duration_of(store, recording), [recording, track, source]
+    rows = [(snap(s.start, duration), snap(s.end, duration), s.label, round(float(s.confidence), 3)) for s in segments]
+    text = json.dumps([row for row in rows if row[0] < row[1]], separators=(",", ":"))
+    where = "recording = ? AND track = ? AND source = ?"
+    if text == (store.value(f"SELECT segments FROM found WHERE {where}", key) or "[]"):
+        return False
+    store.run("INSERT OR REPLACE INTO found VALUES (?, ?, ?, ?)", [*key, text])
+    return True
+
+
+def _compose(
+    store: Store, recording: int, tracks: set[Track], measured: Mapping[str, decide.Voice] | None = None
+) -> None:
+    if "class" in tracks:
+        _classes(store, recording)
+    if "sound" in tracks:
+        _sounds(store, recording)
+    if tracks & {"class", "speaker"}:
+        _speakers(store, recording, measured or {})
+    if tracks - {"sound"}:
+        _emotions(store, recording)
+
+
+def _corrections(store: Store, recording: int, track: Track, *, present: bool = True) -> list[Segment]:
+    query = "SELECT start, end, label FROM corrections WHERE recording = ? AND track = ? AND present = ? AND NOT aside"
+    duration = duration_of(store, recording)
+    rows = store.rows(query, [recording, track, present])
+    return [Segment(start, min(end, duration), label) for start, end, label in rows if start < duration]
+
+
+def _layered(under: list[Segment], over: list[Segment], erased: Sequence[Segment] = (), voice: int = 0) -> list[Shown]:
+    rest = subtract(under, [*over, *erased]) if over or erased else under
+    return [(segment, voice, False) for segment in rest] + [(segment, voice, True) for segment in over]
+
+
+def _classes(store: Store, recording: int) -> None:
+    shown = _layered(found(store, recording, "class"), _corrections(store, recording, "class"))
+    _write(store, recording, "class", shown)
+    if segments := sorted(segment for segment, _, _ in shown):
+        store.run("UPDATE analyses SET strip = ? WHERE recording = ?", [_strip(segments), recording])
+
+
+def _strip(classes: Sequence[Segment]) -> bytes:
+    """The class that takes most of each of `STRIP_CELLS` equal parts."""
+    times = np.array([0.0, *(segment.end for segment in classes)])
+    labels, edges = np.array([segment.label for segment in classes]), np.linspace(0, times[-1], STRIP_CELLS + 1)
+    so_far = [np.interp(edges, times, np.append(0, np.cumsum(np.diff(times) * (labels == name)))) for name in CLASSES]
+    return np.diff(so_far).argmax(axis=0).astype(np.uint8).tobytes()
+
+
+def _sounds(store: Store, recording: int) -> None:
+    under, over = found(store, recording, "sound"), _corrections(store, recording, "sound")
+    erased = _corrections(store, recording, "sound", present=False)
+    shown: list[Shown] = []
+    for label in {segment.label for segment in (*under, *over)}:
+        shown += _layered(merge(labelled(under, label)), labelled(over, label), labelled(erased, label))
+    _write(store, recording, "sound", shown)
+
+
+def _speakers(store: Store, recording: int, measured: Mapping[str, decide.Voice]) -> None:
+    query = "SELECT speakers, count FROM analyses LEFT JOIN speaker_counts USING (recording) WHERE recording = ?"
+    [(used, wanted)] = store.rows(query, [recording])
+    if used != wanted:
+        _count_again(store, recording, wanted)
+    heard = voices.arrange(store, recording, found(store, recording, "speaker"))
+    ids = voices.keep(store, recording, heard, measured)
+    voices.identify(store, recording)
+    shown = [
+        (Segment(turn.start, turn.end, "", turn.confidence), number, voice.spans is None)
+        for number, voice in zip(ids, heard, strict=True)
+        for turn in voice.turns
+    ]
+    _write(store, recording, "speaker", shown)
+
+
+def _count_again(store: Store, recording: int, count: int | None) -> None:
+    stored, method = evidence.load(store, recording), method_of(store, recording)
+    if not (stored and method):
+        raise LibraryError("This recording must be analysed again before its speakers can be counted anew.")
+    speech = subtract(labelled(found(store, recording, "class"), "speech"), voices.forgotten_spans(store, recording))
+    speakers = method.speakers.diarize(stored, speech, count) if speech else []
+    _save(store, recording, "speaker", speakers)
+    _save(store, recording, "emotion", decide.emotions(stored, method.emotion, speakers))
+    store.run("UPDATE analyses SET speakers = ? WHERE recording = ?", [count, recording])
+
+
+def _emotions(store: Store, recording: int) -> None:
+    under, over = found(store, recording, "emotion"), _corrections(store, recording, "emotion")
+    shown: list[Shown] = []
+    for voice, own in turns(store, recording).items():
+        judged = crop(under, own)
+        judged += [replace(gap, label="neutral", confidence=UNJUDGED) for gap in subtract(own, judged)]
+        shown += _layered(judged, crop(over, own) if over else [], voice=voice)
+    _write(store, recording, "emotion", shown)
+
+
+def _write(store: Store, recording: int, track: Track, shown: Iterable[Shown]) -> None:
+    for table in ("segments", "totals"):
+        store.run(f"DELETE FROM {table} WHERE recording = ? AND track = ?", [recording, track])
+    store.run_many(
+        "INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [(recording, track, s.label, s.start, s.end, s.confidence, voice, corrected) for s, voice, corrected in shown],
+    )
+    store.run(
+        """INSERT INTO totals SELECT recording, track, label, voice, sum(end - start), max(confidence)
+        FROM segments WHERE recording = ? AND track = ? GROUP BY label, voice""",
+        [recording, track],
+    )
