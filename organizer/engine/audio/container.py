@@ -21,7 +21,7 @@ _FORMATS = (
 _OPTIONS = {
     "format_whitelist": _FORMATS,
     "protocol_whitelist": "none",
-    "max_probe_packets": "4",  # by default a WAV file is searched for hidden DTS for 19 ms
+    "max_probe_packets": "1",  # by default a WAV file is searched for hidden DTS for 19 ms
 }
 _MOST_SECONDS_APART = 600  # between the starts of picture and sound; more is a stray timestamp
 

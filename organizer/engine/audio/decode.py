@@ -30,7 +30,7 @@ class Chunk(NamedTuple):
 
 
 def decode(packets: Packets, start: float, *, offset: float, seconds: float, report: Report) -> Iterator[Chunk]:
-    """Chunks of about `seconds`, from a little before `start`, of a part that begins at `offset`.
+    """Chunks of `seconds` or less, from a little before `start`, of a part that begins at `offset`.
 
     A frame follows the one before it for as long as its stamp roughly agrees. A packet that cannot be decoded is
     left out, and the next frame goes back to its own time. Where stamps waver, reading from the start pins a frame
@@ -42,7 +42,7 @@ def decode(packets: Packets, start: float, *, offset: float, seconds: float, rep
     codec, tick, zero = packets.track.codec_context, packets.tick, offset - packets.origin
     usual = tolerance = _EXACT if packets.counted else _TOLERANCES.get(packets.container.format, _JITTER)
     fifo, pinned, wavers = av.AudioFifo(), {}, False
-    run_start, expected, due, pin_due, period, error = offset, -math.inf, math.inf, offset, 0.0, 0.0
+    run_start, expected, pin_due, period, error, size = offset, -math.inf, offset, 0.0, 0.0, 1
     for packet in chain(report.digesting(wanted) if whole else wanted, [None]):
         try:
             frames = codec.decode(packet)
@@ -65,17 +65,15 @@ def decode(packets: Packets, start: float, *, offset: float, seconds: float, rep
                 fifo.write(frame)
                 run_start = expected = time
                 period = 1 / frame.sample_rate
-                seconds = min(seconds, _MOST_SAMPLES / frame.layout.nb_channels * period)
-                due = time + seconds
+                size = min(math.ceil(seconds * frame.sample_rate), _MOST_SAMPLES // frame.layout.nb_channels)
             tolerance, error = usual, time - expected
             if not -_EXACT < error < _EXACT:
                 wavers = True
             if expected >= pin_due and stamp is not None:
                 pinned[stamp], pin_due = expected - offset, expected + STEP - 1
             expected += frame.samples * period
-            if expected >= due:
-                yield from _drain(fifo, run_start)
-                due = expected + seconds
+            while fifo.samples >= size:
+                yield from _drain(fifo, run_start, size)
     if whole and wavers:
         landmarks.pin(pinned)
     yield from _drain(fifo, run_start)
@@ -90,8 +88,8 @@ def _accepts(fifo: av.AudioFifo, frame: av.AudioFrame) -> bool:
     return True
 
 
-def _drain(fifo: av.AudioFifo, run_start: float) -> Iterator[Chunk]:
-    if (frame := fifo.read()) is not None:
+def _drain(fifo: av.AudioFifo, run_start: float, size: int = 0) -> Iterator[Chunk]:
+    if (frame := fifo.read(size)) is not None:
         yield Chunk(_floats(frame), frame.sample_rate, run_start)
 
 

@@ -2,7 +2,7 @@
 
 A plain average loses a voice whose channels are in opposite phase, and weakens one that is on a single channel. So
 the mix is chosen anew five times a second: channels that oppose the loudest are turned over, idle ones are faded,
-and the sum is brought to the loudest one's level. A steady offset, which cheap recorders add, is taken out.
+and the sum is brought to the loudest one's level.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,8 +12,6 @@ import numpy as np
 from organizer.engine.audio.channels import in_multiples
 
 STEPS_PER_SECOND = 5
-MEMORY_STEPS = 2
-"""The mix of a step depends on this many before it, and on nothing earlier."""
 
 _OPPOSED = -0.5  # the correlation under which adding an equal channel takes more than it gives
 _IDLE = 0.1  # a channel this far under the loudest, in amplitude, begins to be faded
@@ -52,18 +50,3 @@ def _weights(steps: np.ndarray) -> np.ndarray:
     weights *= np.sign(weights[rows, (np.abs(weights) == 1).argmax(axis=1), None])
     mix_power = np.einsum("si,sij,sj->s", weights, covariance, weights)[:, None]
     return weights * top / np.sqrt(np.maximum(mix_power, top**2))
-
-
-def without_offset(stream: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
-    """For arrays (1, n). The offset is what the means of two steps in a row have in common."""
-    step = rate // STEPS_PER_SECOND
-    ramp = np.linspace(0, 1, step, dtype=np.float32)
-    mean = offset = None
-    for samples in in_multiples(stream, step):
-        steps = samples.reshape(-1, min(step, samples.shape[1]))
-        means = steps.sum(axis=1) / steps.shape[1]
-        earlier = np.append(means[0] if mean is None else mean, means[:-1])
-        offsets = means.clip(np.minimum(earlier, 0), np.maximum(earlier, 0))
-        starts = np.append(offsets[0] if offset is None else offset, offsets[:-1]) * (means != 0)
-        mean, offset = means[-1], offsets[-1]
-        yield (steps - starts[:, None] - (offsets - starts)[:, None] * ramp[: steps.shape[1]]).reshape(1, -1)

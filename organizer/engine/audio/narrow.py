@@ -5,9 +5,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from organizer.engine.audio.channels import in_multiples
+from organizer.engine.audio.downmix import STEPS_PER_SECOND
 from organizer.engine.audio.piece import Piece
 from organizer.engine.audio.resample import resampled
 from organizer.engine.grid import HOP, RATE
+
+MEMORY_STEPS = 4
+_STEP = RATE // STEPS_PER_SECOND
+_RAMPS = np.linspace([1, 0], [0, 1], _STEP, dtype=np.float32).T.copy()
 
 
 class _FramePower:
@@ -39,12 +44,30 @@ class _FramePower:
 
 
 def narrowed(stream: Iterable[np.ndarray], rate: int) -> Iterator[Piece]:
+    """Arrays (1, n) in. A piece depends on the `MEMORY_STEPS` of the downmix before it, and on nothing earlier."""
+    return _without_offset(_split(stream, rate))
+
+
+def _split(stream: Iterable[np.ndarray], rate: int) -> Iterator[Piece]:
     """The treble is the power that resampling took away, which spares a second filter at the high rate."""
     if rate == RATE:
-        for (samples,) in in_multiples(stream, HOP):
+        for (samples,) in in_multiples(stream, _STEP):
             yield Piece(samples, np.zeros(len(samples) // HOP, np.float32))
         return
     wide = _FramePower(rate)
-    for (samples,) in in_multiples(resampled(wide.watch(stream), rate, RATE), HOP):
+    for (samples,) in in_multiples(resampled(wide.watch(stream), rate, RATE), _STEP):
         framed = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
         yield Piece(samples, np.maximum(wide.take(len(framed)) - np.vecdot(framed, framed) / HOP, 0))
+
+
+def _without_offset(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Cheap recorders add a steady offset, which would pass for sound. It is what two steps' means have in common."""
+    mean = offset = None
+    for samples, treble in pieces:
+        steps = samples.reshape(-1, min(_STEP, len(samples)))
+        means = steps.sum(axis=1) / steps.shape[1]
+        earlier = np.append(means[0] if mean is None else mean, means[:-1])
+        offsets = means.clip(np.minimum(earlier, 0), np.maximum(earlier, 0))
+        starts = np.append(offsets[0] if offset is None else offset, offsets[:-1]) * (means != 0)
+        mean, offset = means[-1], offsets[-1]
+        yield Piece(samples - (np.stack([starts, offsets], axis=1) @ _RAMPS[:, : steps.shape[1]]).ravel(), treble)

@@ -1,6 +1,6 @@
 """What a reading of a whole file learns about it, beside its samples."""
 
-import hashlib
+import zlib
 from collections.abc import Iterable, Iterator
 
 from av.packet import Packet
@@ -23,7 +23,7 @@ class Report:
     """Of one track."""
 
     def __init__(self) -> None:
-        self.digest = hashlib.sha256()
+        self.size = self.checksum = 0
         self.heard = 0.0
         self.gaps: list[tuple[float, float]] = []
         self.invalid_samples = 0
@@ -32,9 +32,9 @@ class Report:
         """Seconds; 0 if it is not known how many."""
 
     def digesting(self, packets: Iterable[Packet]) -> Iterator[Packet]:
-        update = self.digest.update
         for packet in packets:
-            update(packet)
+            self.size += packet.size
+            self.checksum = zlib.crc32(packet, self.checksum)
             yield packet
 
     def warnings(self) -> Iterator[str]:

@@ -9,12 +9,11 @@ from organizer.engine.audio import limits
 from organizer.engine.audio.channels import joined, limited, summed
 from organizer.engine.audio.choice import choose
 from organizer.engine.audio.container import Container, survey
-from organizer.engine.audio.downmix import MEMORY_STEPS, STEPS_PER_SECOND, downmix, without_offset
+from organizer.engine.audio.downmix import STEPS_PER_SECOND, downmix
 from organizer.engine.audio.errors import UnreadableAudio, reading
-from organizer.engine.audio.narrow import narrowed
+from organizer.engine.audio.narrow import MEMORY_STEPS, narrowed
 from organizer.engine.audio.piece import Piece
 from organizer.engine.audio.report import Report
-from organizer.engine.audio.resample import resampled
 from organizer.engine.audio.tags import read_tags
 from organizer.engine.audio.track import Track
 from organizer.engine.grid import RATE
@@ -37,7 +36,7 @@ class Source:
         """What was lost, in words that follow the file's name. Known once `pieces` has run out."""
 
         self.digest = ""
-        """A hash of the coded audio without its tags. Known once `pieces` has run out."""
+        """A checksum of the coded audio without its tags. Known once `pieces` has run out."""
 
         with reading():
             self._parts, status = survey(path)
@@ -66,8 +65,7 @@ class Source:
     def pieces(self) -> Iterator[Piece]:
         """The whole recording, for the analysis."""
         reports = [Report() for _ in self._tracks]
-        rate = max(self.rate, RATE)
-        yield from narrowed(_mixed(self._tracks, 0, rate, _CHUNK, reports), rate)
+        yield from _pieces(self._tracks, 0, max(self.rate, RATE), _CHUNK, reports)
         heard = sum(report.heard for report in reports)
         if not heard:
             raise UnreadableAudio("has no audio that can be decoded")
@@ -96,10 +94,7 @@ class Source:
         return joined(list(self.stream(start, end)) or [np.zeros((self.channels, 0), np.float32)])
 
     def _digest(self, reports: Sequence[Report]) -> str:
-        for report in reports[1:]:
-            reports[0].digest.update(report.digest.digest())
-        reports[0].digest.update(f"{self.rate} {self.channels}".encode())
-        return reports[0].digest.hexdigest()
+        return f"{self.rate}x{self.channels}" + "".join(f"-{report.size}-{report.checksum:08x}" for report in reports)
 
     def scan_digest(self) -> str:
         """What `digest` would be, at a tenth of the cost of decoding."""
@@ -126,18 +121,18 @@ def _together(
         yield from streams[0] if len(streams) == 1 else summed(streams)
 
 
-def _mixed(
+def _pieces(
     tracks: Sequence[Track], first: int, rate: int, seconds: float, reports: Sequence[Report] = ()
-) -> Iterator[np.ndarray]:
-    return without_offset(downmix(_together(tracks, first, rate, seconds, reports), rate), rate)
+) -> Iterator[Piece]:
+    return narrowed(downmix(_together(tracks, first, rate, seconds, reports), rate), rate)
 
 
 def _mono(tracks: Sequence[Track], rate: int, start: float, end: float | None) -> np.ndarray:
     start = max(start, 0.0)
-    steps = max(0, int(start * STEPS_PER_SECOND) - MEMORY_STEPS - 1)
+    steps = max(0, int(start * STEPS_PER_SECOND) - MEMORY_STEPS)
     first = steps * (rate // STEPS_PER_SECOND)
-    seconds = _CHUNK if end is None else min(_CHUNK, max(end, start) - first / rate + 1)
+    seconds = _CHUNK if end is None else min(_CHUNK, max(end, start) - first / rate + 0.5)
     length = None if end is None else max(0, round(end * RATE) - round(start * RATE))
-    stream = resampled(_mixed(tracks, first, rate, seconds), rate, RATE)
+    stream = (piece.samples[None] for piece in _pieces(tracks, first, rate, seconds))
     kept = limited(stream, length, skip=round(start * RATE) - round(first * RATE / rate))
     return np.concatenate([np.zeros(0, np.float32), *(samples[0] for samples in kept)])
