@@ -6,6 +6,16 @@ from training import corpus as corpus_module
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+pytest_plugins = ["tests.capture"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def seek_tables(tmp_path_factory):
+    """Keeps the decoder's cache out of the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("organizer.engine.audio.landmarks.FOLDER", tmp_path_factory.mktemp("landmarks"))
+        yield
+
 
 @pytest.fixture(scope="session")
 def corpus():

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import platformdirs
 
+FOLDER = platformdirs.user_cache_path("audio-organizer", appauthor=False) / "landmarks"
 STEP = 5.0
 
 
@@ -27,7 +28,7 @@ class Landmarks:
     """Shared by every reader of one track. They all find the same ones, so it does not matter who is first."""
 
     def __init__(self, key: str) -> None:
-        self._file = platformdirs.user_cache_path("audio-organizer") / "landmarks" / f"{key}.json"
+        self._file = FOLDER / f"{key}.json"
         self._marks: dict[int, Landmark] = {}
         self._looked = self._saved = False
         self.restarts = False

@@ -1,0 +1,30 @@
+"""Edges that do not click."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from organizer.engine.audio.channels import joined
+
+FADE = 0.005  # seconds: too short to hear, and it keeps a cut's splatter under a few hundred hertz
+
+
+def rising(length: int) -> np.ndarray:
+    return np.sin(np.linspace(0, np.pi / 2, length, dtype=np.float32)) ** 2
+
+
+def faded(stream: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+    """Arrays (channels, n), faded in at the stream's start and out at its end."""
+    ramp = rising(round(FADE * rate))
+    passed, held = 0, []
+    for samples in stream:
+        if passed < len(ramp):
+            samples, rest = samples.copy(), ramp[passed : passed + samples.shape[1]]
+            samples[:, : len(rest)] *= rest
+        passed += samples.shape[1]
+        samples = joined([*held, samples])
+        held = [samples[:, -len(ramp) :]]
+        if samples.shape[1] > len(ramp):
+            yield samples[:, : -len(ramp)]
+    for tail in held:
+        yield tail * ramp[: tail.shape[1]][::-1]

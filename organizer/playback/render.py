@@ -1,0 +1,63 @@
+"""From a queue of spans to the stereo samples that are heard."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from organizer.engine.audio.channels import with_channels
+from organizer.engine.audio.fades import faded
+from organizer.engine.audio.source import Source, UnreadableAudio
+from organizer.playback.loudness import levelled
+from organizer.playback.spans import Position, Span, last_joined
+from organizer.playback.tempo import at_speed
+
+_CHUNK = 0.25  # seconds decoded at a time; the first sound waits for one
+
+
+class Renderer:
+    """Keeps the last file open, since a queue, like a listener, mostly goes on within one recording."""
+
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._report = report
+        self._source: Source | None = None
+
+    def release(self) -> None:
+        self._source = None
+
+    def _open(self, path: Path) -> Source:
+        if self._source is None or self._source.path != path:
+            self._source = Source(path)
+        return self._source
+
+    def rate(self, span: Span) -> int:
+        """0 for a file that cannot be read, which `blocks` will report."""
+        try:
+            return self._open(span.path).rate
+        except UnreadableAudio:
+            return 0
+
+    def blocks(
+        self, spans: Sequence[Span], start: Position, rate: int, *, speed: float, even: bool
+    ) -> Iterator[tuple[np.ndarray, Position]]:
+        """Short arrays (2, n) to the end of the queue, each with where it starts. What cannot be read is skipped."""
+        index, seconds = start
+        unreadable = set()
+        while index < len(spans):
+            path, last = spans[index].path, last_joined(spans, index)
+            try:
+                if path not in unreadable:
+                    stream = self._open(path).stream(seconds, spans[last].end, rate=rate, seconds=_CHUNK)
+                    stereo = at_speed((with_channels(samples, 2) for samples in stream), rate, speed)
+                    for samples in levelled(faded(stereo, rate), rate, even=even):
+                        while index < last and seconds >= spans[index].limit:
+                            index += 1
+                        yield samples, Position(index, min(seconds, spans[index].limit))
+                        seconds += samples.shape[1] * speed / rate
+            except UnreadableAudio as cause:
+                unreadable.add(path)
+                self.release()
+                self._report(f"{path.name} {cause}, so it was skipped.")
+            index = last + 1
+            if index < len(spans):
+                seconds = spans[index].start

@@ -1,0 +1,61 @@
+"""The play queue, and moving about in it."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+_BACK_TO_START = 2.0  # seconds into a span after which "previous" means its own start
+_TOUCHING = 0.001
+
+
+class Span(NamedTuple):
+    path: Path
+    start: float = 0.0
+    end: float | None = None
+    """None for the end of the recording."""
+
+    @property
+    def limit(self) -> float:
+        return math.inf if self.end is None else self.end
+
+
+class Position(NamedTuple):
+    index: int  # type: ignore[assignment]
+    """Of the span, in the queue."""
+
+    seconds: float
+    """From the start of its recording."""
+
+
+def within(spans: Sequence[Span], index: int, seconds: float | None = None) -> Position | None:
+    """The nearest place inside one span; None if the queue has no such span."""
+    if not 0 <= index < len(spans):
+        return None
+    span = spans[index]
+    return Position(index, span.start if seconds is None else min(max(seconds, span.start), span.limit))
+
+
+def at_time(spans: Sequence[Span], now: Position, seconds: float) -> Position | None:
+    """A time in the current recording, or the start of its next queued span if that time is not queued."""
+    own = [index for index, span in enumerate(spans) if span.path == spans[now.index].path]
+    ahead = [index for index in own if spans[index].limit > seconds]
+    if not ahead:
+        return within(spans, max(own, key=lambda index: spans[index].limit), seconds)
+    nearest = min(ahead, key=lambda index: (max(0.0, spans[index].start - seconds), index != now.index))
+    return within(spans, nearest, seconds)
+
+
+def before(spans: Sequence[Span], now: Position) -> Position | None:
+    well_in = now.seconds - spans[now.index].start > _BACK_TO_START
+    return within(spans, now.index if well_in else max(0, now.index - 1))
+
+
+def last_joined(spans: Sequence[Span], index: int) -> int:
+    """The last of the spans from `index` on that each begin where the one before ends, and so play as one."""
+    while index + 1 < len(spans):
+        this, following = spans[index], spans[index + 1]
+        if this.path != following.path or abs(this.limit - following.start) > _TOUCHING:
+            break
+        index += 1
+    return index
