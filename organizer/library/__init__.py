@@ -25,6 +25,7 @@ from organizer.library.tree import Branch, Tree, tree
 if TYPE_CHECKING:
     from organizer.engine.methods import Method
     from organizer.library.importing import Import
+    from organizer.library.transfer import Imported
 
 __all__ = [
     "BadRequest",
@@ -108,6 +109,17 @@ class Library:
     def find(self, wanted: Filter, *, limit: int | None = None) -> list[Span]:
         """See `Recordings.find`."""
         return self.recordings.find(wanted, limit=limit)
+
+    def export_edits(self, path: AnyPath, *, overwrite: bool = False) -> None:
+        """Write all that the user has said to one JSON file."""
+        from organizer.library import transfer
+
+        transfer.export_edits(self.store, Path(path), overwrite=overwrite)
+
+    def import_edits(self, path: AnyPath) -> "Imported":
+        from organizer.library import transfer
+
+        return transfer.import_edits(self.store, Path(path))
 
     def tree(self) -> Tree:
         return tree(self.store)

@@ -37,10 +37,13 @@ class Backups:
         due = self._store.writable and not any(today) and self._store.value("SELECT 1 FROM recordings LIMIT 1")
         return self.make("daily") if due else None
 
-    def make(self, kind: str = "manual") -> Path:
-        """Damage is found here, before it could displace a sound backup."""
+    def check(self) -> None:
+        """Read the whole database, and raise `DamagedLibrary` if it is."""
         if self._store.value("PRAGMA quick_check(1)") != "ok":
             raise DamagedLibrary(self._store.folder)
+
+    def make(self, kind: str = "manual") -> Path:
+        self.check()  # damage must not displace a sound backup
         # Under the lock, so that a person who is being forgotten cannot slip into a backup afterwards.
         with self._store.lock():
             target = self.folder / f"library-{datetime.now():%Y-%m-%d-%H%M%S%f}-{kind}.sqlite"

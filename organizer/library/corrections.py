@@ -41,6 +41,15 @@ def say(
     change.put("corrections", **where, label=label, person=person, present=present)
 
 
+def checked_label(track: Track, label: str) -> str:
+    if track not in TRACKS:
+        raise BadRequest(f"A track is one of: {', '.join(TRACKS)}.")
+    allowed = {"class": CLASSES, "emotion": EMOTIONS}.get(track)
+    if allowed and label not in allowed:
+        raise BadRequest(f"A label on the {track} track is one of: {', '.join(allowed)}.")
+    return text.name(label)
+
+
 def check_speaker_count(count: int | None) -> None:
     if count is not None and not 1 <= count <= MOST_SPEAKERS:
         raise BadRequest(f"The number of speakers must be from 1 to {MOST_SPEAKERS}.")
@@ -164,11 +173,7 @@ class Corrections:
             for rest in gaps(self._segments(recording, "class", "label = 'speech'"), start, end):
                 say(change, recording, "class", rest.start, rest.end, label="speech")
             return
-        if track not in TRACKS:
-            raise BadRequest(f"A track is one of: {', '.join(TRACKS)}.")
-        name, allowed = text.name(str(label or "")), {"class": CLASSES, "emotion": EMOTIONS}.get(track)
-        if allowed and name not in allowed:
-            raise BadRequest(f"A label on the {track} track is one of: {', '.join(allowed)}.")
+        name = checked_label(track, str(label or ""))
         if track == "emotion" and not self._segments(recording, "speaker", "start < ? AND end > ?", end, start):
             raise BadRequest("No one speaks in that span, so it can have no emotion.")
         say(change, recording, track, start, end, label=name)
@@ -189,7 +194,7 @@ class Corrections:
     def _clear(self, change: Edit, span: Span, start: float, end: float) -> None:
         match _track(span):
             case "sound":
-                say(change, span.recording, "sound", start, end, label=span.label, present=False)
+                say(change, span.recording, "sound", start, end, label=text.name(span.label), present=False)
             case "speaker":
                 say(change, span.recording, "speaker", start, end, present=False)
             case "emotion":

@@ -72,6 +72,8 @@ class Filter:
     tags: tuple[str, ...] = ()
     starred: bool = False
     problems: bool = False
+    """Unreadable, or not on the disk."""
+    waiting: bool = False
     review: bool = False
     """Something that the user said has been set aside, since the audio changed."""
     classes: tuple[str, ...] = ()
@@ -172,6 +174,8 @@ class Filter:
             yield Clause("recording IN (SELECT recording FROM marks WHERE kind = 'star' AND NOT aside)")
         if self.problems:
             yield Clause(PROBLEM)
+        if self.waiting:
+            yield Clause("waiting")
         if self.review:
             aside = "SELECT recording FROM corrections WHERE aside UNION SELECT recording FROM marks WHERE aside"
             yield Clause(f"recording IN ({aside})")

@@ -46,6 +46,11 @@ class Edit:
         self.steps.append((True, table, stored))
         return stored
 
+    def put_once(self, table: str, **row: Any) -> None:
+        """Add a row, unless there is one like it."""
+        if not self.select(table, " AND ".join(f"{column} IS :{column}" for column in row), row):
+            self.put(table, **row)
+
     def drop(self, table: str, where: str, values: Values = ()) -> list[Row]:
         rows = self._rows(f"DELETE FROM {table} WHERE {where} RETURNING *", values)
         self.steps += [(False, table, row) for row in rows]
@@ -133,6 +138,8 @@ def _show(store: Store, steps: list[Step]) -> None:
                 if row["track"] == "sound":
                     change.sounds.add(row["label"])
             case "speaker_counts":
+                change.tracks.add((row["recording"], "speaker"))
+            case "claims" if row["person"] is None:
                 change.tracks.add((row["recording"], "speaker"))
             case "claims":
                 change.claimed.add(row["recording"])

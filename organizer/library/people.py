@@ -38,9 +38,8 @@ def describe(change: Edit, person: int, **said: object) -> None:
 
 
 def keep_apart(change: Edit, person: int, other: int) -> None:
-    pair = sorted((person, other))
-    if person != other and not change.select("apart", "person = ? AND other = ?", pair):
-        change.put("apart", person=pair[0], other=pair[1])
+    if person != other:
+        change.put_once("apart", person=min(person, other), other=max(person, other))
 
 
 def new_person(store: Store) -> int:
@@ -57,10 +56,13 @@ class People:
         return [_person(*row) for row in self._store.rows(query, [hidden])]
 
     def get(self, person: int) -> Person:
-        rows = self._store.rows(_PEOPLE.format("person = :id") + "WHERE id = :id", {"id": min(person, 2**62)})
-        if not rows or not ((found := _person(*rows[0])).recordings or found.name):
+        if not (found := self._find(person)):
             raise BadRequest(f"There is no person {person}.")
-        return found
+        return found[0]
+
+    def _find(self, person: int) -> list[Person]:
+        query = _PEOPLE.format("person = :id") + "WHERE id = :id AND (recordings OR name IS NOT NULL)"
+        return [_person(*row) for row in self._store.rows(query, {"id": person})]
 
     def named(self, name: str) -> list[Person]:
         """The people with this name, whatever its case."""
@@ -70,7 +72,7 @@ class People:
     def called(self, label: str) -> list[Person]:
         """The people with this name, or else the one with this number: "12" or "Speaker 12"."""
         number = re.fullmatch(r"(?:speaker )?([0-9]{1,18})", text.name(label).lower())
-        return self.named(label) or ([self.get(int(number[1]))] if number else [])
+        return self.named(label) or (self._find(int(number[1])) if number else [])
 
     def sample(self, person: int) -> Span | None:
         """A few seconds of the person, from the middle of a long turn that can be played now."""

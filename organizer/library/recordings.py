@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from organizer.engine.timeline import TRACKS, Segment, Track, crop
+from organizer.library import text
 from organizer.library.errors import BadRequest
 from organizer.library.filters import DATE, FILES, Clause, Filter, among, joined
 from organizer.library.paths import AnyPath, absolute, stored_path
@@ -106,6 +107,12 @@ class Recordings:
             for span in self._spans(Clause("recording = ?", (recording,)), "start, label", paths):
                 timeline[span.track or "class"].append(span)
         return timeline
+
+    def sounds_called(self, name: str) -> list[str]:
+        """The labels that this name stands for, whatever its case; itself if none does."""
+        labels = self._store.column("SELECT DISTINCT label FROM totals WHERE track = 'sound'")
+        wanted = text.name(name)
+        return [label for label in labels if label.casefold() == wanted.casefold()] or [wanted]
 
     def peaks(self, recording: int) -> "np.ndarray | None":
         """The waveform as it is stored; see `features.waveform.amplitudes`."""

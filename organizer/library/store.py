@@ -83,6 +83,10 @@ class Store:
     def run_many(self, sql: str, rows: Iterable[Values]) -> None:
         self.connection.executemany(sql, rows)
 
+    @property
+    def has_written(self) -> bool:
+        return self._written > 0
+
     def revision(self) -> int:
         """A number that grows whenever any process changes the library."""
         return self.value("SELECT number FROM revision")

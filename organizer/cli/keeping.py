@@ -1,0 +1,68 @@
+"""Commands that look after the library and the models."""
+
+from argparse import Namespace
+
+from organizer.cli.arguments import DONE, PROBLEMS, Commands, path
+from organizer.cli.output import meter, plain, print_json, print_table, tell
+from organizer.library import BadRequest, DamagedLibrary, Library, LibraryError, backups
+
+
+def declare(commands: Commands) -> None:
+    backing_up = commands.add("backup", backup).add_mutually_exclusive_group()
+    backing_up.add_argument("--to", type=path, metavar="DIR", help="keep the backups there from now on")
+    backing_up.add_argument("--list", action="store_true", help="only list them, newest first")
+    restoring = commands.add("restore", restore, unopened=True)
+    restoring.add_argument("backup", type=path, nargs="?", metavar="BACKUP", help="needed if the library is sound")
+    source = commands.add("models", models, json=True, unopened=True).add_mutually_exclusive_group()
+    source.add_argument("--fetch", action="store_true", help="download those that are missing")
+    source.add_argument("--from", dest="source", type=path, metavar="DIR", help="take them from a folder")
+
+
+def backup(library: Library, arguments: Namespace) -> None:
+    """back up the database now, as is done daily"""
+    if arguments.to:
+        library.backups.move_to(arguments.to)
+    for made in library.backups.all() if arguments.list else [library.backups.make()]:
+        print(plain(made))
+
+
+def restore(arguments: Namespace) -> None:
+    """set a damaged database aside, and go back to a backup"""
+    if not arguments.backup and not _is_damaged(arguments):
+        raise BadRequest("The library is not damaged. To go back all the same, name one of `organizer backup --list`.")
+    used = backups.recover(arguments.library, arguments.backup)
+    tell(f"Went back to {used}." if used else "There was no sound backup, so the library starts empty.")
+    tell(f"The old database is in {arguments.library / backups.DAMAGED}. `organizer rescan` reads what is newer.")
+
+
+def _is_damaged(arguments: Namespace) -> bool:
+    try:
+        with Library(arguments.library) as library:
+            library.backups.check()
+    except DamagedLibrary:
+        return True
+    return False
+
+
+def models(arguments: Namespace) -> int:
+    """list the downloaded models, or get them"""
+    from organizer.engine import downloads
+
+    notices = []
+    if arguments.source:
+        try:
+            downloads.install_from(arguments.source)
+        except downloads.ModelError as error:
+            raise LibraryError(str(error)) from error
+    elif arguments.fetch and arguments.offline:
+        raise BadRequest("--fetch cannot be used with --offline.")
+    elif arguments.fetch:
+        with meter() as watch:
+            notices = downloads.fetch_missing(retry=True, progress=watch.download)
+    for notice in notices:
+        tell(notice)
+    if arguments.json:
+        print_json({"title": one.title, "present": one.present, "path": str(one.path)} for one in downloads.MODELS)
+    else:
+        print_table((one.title, one.path if one.present else "not downloaded") for one in downloads.MODELS)
+    return PROBLEMS if notices else DONE

@@ -1,0 +1,149 @@
+"""Commands that only read the library."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from organizer.cli.arguments import DONE, PROBLEMS, Commands, add_filters, count, filter_of, path
+from organizer.cli.output import clock, counted, length, plain, print_json, print_table, tell
+from organizer.library import Branch, Entry, Filter, Library, Span
+from organizer.library.paths import absolute
+
+BATCH = 500
+
+
+def declare(commands: Commands) -> None:
+    showing = commands.add("show", show, json=True)
+    showing.add_argument("files", type=path, nargs="*", metavar="FILE", help="files or folders")
+    showing.add_argument("--problems", action="store_true", help="only files that are unreadable, missing or offline")
+    finding = commands.add("find", find, json=True)
+    finding.add_argument("--limit", type=count, metavar="N", help="only the first N")
+    finding.add_argument("--save", metavar="NAME", help="keep these filters as a saved search")
+    add_filters(finding)
+    commands.add("summary", summary, json=True)
+
+
+def show(library: Library, arguments: Namespace) -> int:
+    """timelines; with no FILE, of every recording"""
+    absent: list[Path] = []
+
+    def described() -> Iterator[dict[str, Any]]:
+        for given in arguments.files or [None]:
+            if given and (entry := library.recordings.at(given)):
+                yield _described(library, entry)
+                continue
+            wanted = Filter(folders=(absolute(given),) if given else (), problems=arguments.problems)
+            ids = library.recordings.search(wanted, sort="path")
+            if given and not ids and not arguments.problems:
+                absent.append(given)
+                yield _BLANK | {"path": str(absolute(given)), "problem": "is not in the library"}
+            for at in range(0, len(ids), BATCH):
+                yield from (_described(library, entry) for entry in library.recordings.entries(ids[at : at + BATCH]))
+
+    if arguments.json:
+        print_json(described())
+    else:
+        for one in described():
+            if one["state"]:
+                _print_recording(one)
+    for given in absent:
+        tell(f"{given} is not in the library")
+    return PROBLEMS if absent else DONE
+
+
+_BLANK: dict[str, Any] = {
+    "path": "",
+    "duration": 0.0,
+    "problem": None,
+    "warnings": [],
+    "models": [],
+    "speakers": [],
+    "segments": [],
+    "state": None,
+    "date": None,
+    "starred": False,
+    "marks": [],
+    "file_tags": {},
+}
+
+
+def _described(library: Library, entry: Entry) -> dict[str, Any]:
+    timeline = library.recordings.timeline(entry.recording) if entry.recording else {}
+    marks = library.marks.of(entry.recording) if entry.recording else []
+    return _BLANK | {
+        "path": str(entry.path),
+        "duration": round(entry.duration, 3),
+        "problem": entry.problem,
+        "warnings": entry.warnings,
+        "models": entry.models,
+        "speakers": [
+            {"label": one.label, "person": one.person, "gender": one.gender, "seconds": round(one.seconds, 3)}
+            for one in entry.speakers
+        ],
+        "segments": [_segment(span) for spans in timeline.values() for span in spans],
+        "state": entry.state,
+        "date": entry.date.isoformat(),
+        "starred": entry.starred,
+        "marks": [{"kind": mark.kind, "text": mark.text, "start": mark.start, "end": mark.end} for mark in marks],
+        "file_tags": entry.file_tags,
+    }
+
+
+def _segment(span: Span) -> dict[str, Any]:
+    return {
+        "track": span.track,
+        "start": span.start,
+        "end": round(span.end, 3),
+        "label": span.label,
+        "confidence": round(span.confidence, 3),
+        "person": span.person,
+        "confirmed": span.confirmed,
+    }
+
+
+def _print_recording(one: dict[str, Any]) -> None:
+    state = one["problem"] or ("" if one["state"] == "ready" else one["state"])
+    print_table([[one["path"], clock(one["duration"]), one["date"][:10], state]])
+    for warning in one["warnings"]:
+        print(f"  warning: {plain(warning)}")
+    for mark in one["marks"]:
+        where = "" if mark["start"] is None else f" at {clock(mark['start'])}"
+        print(plain(f"  {mark['kind']}{where}: {mark['text']}".rstrip(": ")))
+    rows = (
+        (row["track"], clock(row["start"]), clock(row["end"]), row["label"], _sureness(row)) for row in one["segments"]
+    )
+    print_table(rows, indent="  ")
+
+
+def _sureness(segment: dict[str, Any]) -> str:
+    return "confirmed" if segment["confirmed"] else f"{segment['confidence']:.2f}" if segment["track"] else ""
+
+
+def find(library: Library, arguments: Namespace) -> None:
+    """the moments that match; emotions and sounds surest first"""
+    wanted = filter_of(library, arguments)
+    if arguments.save is not None:
+        library.searches.save(arguments.save, wanted)
+    hits = ({"path": str(span.path)} | _segment(span) for span in library.find(wanted, limit=arguments.limit))
+    if arguments.json:
+        print_json(hits)
+    else:
+        print_table((clock(hit["start"]), clock(hit["end"]), hit["label"], _sureness(hit), hit["path"]) for hit in hits)
+
+
+def summary(library: Library, arguments: Namespace) -> None:
+    """the hours of each folder, year, person, emotion, class, sound, tag and saved search"""
+    tree = library.tree()
+    rows = []
+    for kind in (field.name for field in fields(tree)):
+        found = getattr(tree, kind)
+        rows += [(kind, branch) for branch in ([found] if isinstance(found, Branch) else found) if branch.count]
+    if arguments.json:
+        print_json(
+            {"kind": kind, "label": one.label, "seconds": round(one.seconds, 3), "recordings": one.count}
+            for kind, one in rows
+        )
+    else:
+        print_table((kind, one.label, length(one.seconds), counted(one.count, "recording")) for kind, one in rows)
