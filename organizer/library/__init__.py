@@ -4,6 +4,7 @@ Importing this package, opening a library and reading from it load neither numpy
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -63,6 +64,13 @@ class Library:
         self.searches = Searches(self.store)
         self.history = History(self.store)
         self.backups = Backups(self.store)
+
+    @cached_property
+    def similar(self) -> "Search":
+        """Query by example, groups of sounds, the map and duplicates."""
+        from organizer.library.search import Search
+
+        return Search(self.store, self.recordings, self.method)
 
     def method(self) -> "Method":
         """The best stages that the models at hand allow. Downloads nothing."""

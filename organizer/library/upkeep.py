@@ -3,10 +3,11 @@
 Every function here is called inside the write that made the change, so a kill leaves nothing half done.
 """
 
+from organizer.library import clips, duplicates, search_schema
 from organizer.library.history import Change
 from organizer.library.store import Store
 
-TABLES: list[str] = []
+TABLES: list[str] = [search_schema.TABLES]
 
 
 def link(store: Store, recording: int) -> None:
@@ -15,10 +16,14 @@ def link(store: Store, recording: int) -> None:
 
 def analysed(store: Store, recording: int) -> None:
     """The recording has new evidence, and its timeline and people are in place."""
+    clips.update(store, recording)
+    duplicates.look_for(store, recording)
 
 
 def edited(store: Store, change: Change) -> None:
     """The user said something, or undid or redid it, and the timelines and people show it."""
+    for recording in {recording for recording, track in change.tracks if track in ("class", "speaker")}:
+        clips.update(store, recording)
 
 
 def removing(store: Store, recording: int) -> None:
@@ -27,3 +32,4 @@ def removing(store: Store, recording: int) -> None:
 
 def forgotten(store: Store, recordings: set[int]) -> None:
     """A person's voices have gone from these recordings, whose evidence is now blank where they spoke."""
+    clips.erase(store, recordings)

@@ -41,6 +41,8 @@ class Densities:
 
     name = "densities-1"
     key_samples = 32
+    seconders = 0
+    group_width = 0.5
 
     def pack(self, mixtures: Mixtures) -> np.ndarray:
         scaled = density.unit(mixtures)
@@ -68,11 +70,11 @@ class DensityDescriber:
         points = (frame_features(block) - scaler["mean"]) / scaler["deviation"]
         cells = density.fit(points, CELL_COMPONENTS, floor=0.05)
         table = np.concatenate([cells.weights[..., None] * 7, cells.means, np.sqrt(cells.variances)], axis=2)
-        return {"densities": np.rint(table * _STEPS).clip(-127, 127).astype(np.int8)}
+        return {"similarity": np.rint(table * _STEPS).clip(-127, 127).astype(np.int8)}
 
     def describe(self, evidence: Evidence, clips: Sequence[np.ndarray]) -> np.ndarray:
         batches = (clips[first : first + _CLIPS_AT_ONCE] for first in range(0, len(clips), _CLIPS_AT_ONCE))
-        return np.concatenate([self.space.pack(_reduce(evidence["densities"], batch)) for batch in batches])
+        return np.concatenate([self.space.pack(_reduce(evidence["similarity"], batch)) for batch in batches])
 
 
 def _reduce(stored: np.ndarray, clips: Sequence[np.ndarray]) -> Mixtures:

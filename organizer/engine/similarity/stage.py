@@ -20,6 +20,14 @@ class Space(Protocol):
     def key_samples(self) -> int:
         """How many key samples `coordinates` needs; 0 where descriptors are points already."""
 
+    @property
+    def seconders(self) -> int:
+        """How many of a query's nearest clips join it as examples; see `ranking.seconded`."""
+
+    @property
+    def group_width(self) -> float:
+        """The mean distance beyond which two sets of clips are different sounds."""
+
     def distances(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         """(n, m), from 0 for the same sound to about 1 for nothing in common."""
 
@@ -28,6 +36,8 @@ class Space(Protocol):
 
 
 class Describer(Stage, Protocol):
+    """Measures one array, named "similarity". Its rows are zero only where a forgotten person spoke."""
+
     @property
     def space(self) -> Space: ...
 

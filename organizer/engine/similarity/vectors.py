@@ -1,0 +1,31 @@
+"""Descriptors that are directions: the learned ones of sounds, and voiceprints."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from organizer.engine.speakers.clustering import unit
+
+
+@dataclass(frozen=True)
+class Directions:
+    """Vectors compared by their cosine, stored with a byte for each dimension."""
+
+    name: str
+    key_samples: int = 0
+    seconders: int = 3
+    group_width: float = 0.6
+
+    def pack(self, vectors: np.ndarray) -> np.ndarray:
+        largest = np.abs(vectors).max(axis=1, keepdims=True) + 1e-20
+        return np.rint(vectors * (127 / largest)).astype(np.int8).view(np.uint8)
+
+    def distances(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        return np.maximum(1 - _unpack(these) @ _unpack(those).T, 0)
+
+    def coordinates(self, descriptors: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return _unpack(descriptors)
+
+
+def _unpack(descriptors: np.ndarray) -> np.ndarray:
+    return unit(descriptors.view(np.int8).astype(np.float32))
