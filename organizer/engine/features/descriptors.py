@@ -27,9 +27,10 @@ FLUCTUATION_FRAMES = 200  # Pampalk uses 3 s; a block's margins allow 2 s
 MODULATIONS = np.fft.rfftfreq(FLUCTUATION_FRAMES, FRAME_STEP)[1:41].astype(np.float32)
 """The rates, in Hz, on the last axis of `modulation_spectra`."""
 
+_RUMBLE = 120.0  # Hz. Below it, a microphone on a table picks up more of the building than of the talk
 _HANN = np.hanning(WINDOW + 1)[:-1]
 _TO_MEAN_SQUARE = np.full(len(FREQUENCIES), 2 / FFT_SIZE / np.sum(_HANN**2), np.float32)
-_TO_MEAN_SQUARE[:2] = 0  # a recorder's constant offset is not sound
+_TO_MEAN_SQUARE *= FREQUENCIES**4 / (FREQUENCIES**4 + _RUMBLE**4)
 _LAGS = np.arange(RATE // 1000 - 1, RATE // 70 + 2)  # from 1 kHz down to two periods in a frame
 _OCTAVE_COST = 0.03  # a periodic sound matches itself as well after two periods as after one
 _OCTAVES = np.log2(np.where(FREQUENCIES < 62.5, 31.25, FREQUENCIES) / 1000).astype(np.float32)  # MPEG-7
@@ -54,7 +55,7 @@ _AUTOCORRELATOR, _SMOOTHER = _autocorrelator(), _smoother()
 
 
 def mean_square(power: np.ndarray) -> np.ndarray:
-    """The power of each frame's samples, where a full-scale square wave has 1."""
+    """The power of each frame's samples without rumble, where a full-scale square wave has 1."""
     return power @ _TO_MEAN_SQUARE + np.float32(POWER_FLOOR)
 
 

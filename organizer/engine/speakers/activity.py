@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from organizer.engine.blocks import Block
 from organizer.engine.features.cepstra import log_bands
@@ -10,8 +11,9 @@ from organizer.engine.features.descriptors import level
 ORDER = 3  # frames each side in the long-term envelope. Ramírez's 6 would hide the short pauses between turns
 _QUIETEST = 10  # the percentile of a block's frames that is taken for its background
 _DIGITAL_SILENCE = -125.0  # dBFS
-_SHARE = 0.3  # of the way from the background to the loud speech, in dB, at which a voice begins
-_RANGE = 25.0  # dB under the loud speech, past which a frame holds breath and echo more than voice
+BACKGROUND_STEPS, LOUD_STEPS = 161, 31  # the background is the lowest level in 8 s, and a voice the highest in 1.5 s
+_RISE = 10.0  # dB over the background at which a voice begins
+_RANGE = 28.0  # dB under the voice, past which a step holds breath and echo
 
 
 def divergence(block: Block) -> np.ndarray:
@@ -28,10 +30,13 @@ def divergence(block: Block) -> np.ndarray:
 
 
 def _above(decibels: np.ndarray) -> np.ndarray:
-    background, loud = np.percentile(decibels, (_QUIETEST / 2, 90))
-    return decibels >= max(background + _SHARE * (loud - background), loud - _RANGE)
+    background, loud = minimum_filter1d(decibels, BACKGROUND_STEPS), maximum_filter1d(decibels, LOUD_STEPS)
+    return decibels >= np.maximum(np.minimum(background + _RISE, (background + loud) / 2), loud - _RANGE)
 
 
 def active(energy: np.ndarray, ltsd: np.ndarray) -> np.ndarray:
-    """Which frames of a stretch of speech hold a voice, by whichever detector finds more silence, as in the paper."""
+    """Which steps of a stretch of speech hold a voice, by whichever detector finds more silence, as in the paper.
+
+    Both are in dB, a step every 50 ms. Thresholds follow the levels nearby, so a quiet speaker is heard too.
+    """
     return min(_above(energy), _above(ltsd), key=np.count_nonzero)
