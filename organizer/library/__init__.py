@@ -26,6 +26,7 @@ from organizer.library.tree import Branch, Tree, tree
 if TYPE_CHECKING:
     from organizer.engine.methods import Method
     from organizer.library.importing import Import
+    from organizer.library.search import Search
     from organizer.library.transfer import Imported
 
 __all__ = [
