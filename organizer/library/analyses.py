@@ -37,9 +37,13 @@ def _drop(store: Store, recording: int) -> None:
         store.run("DELETE FROM analyses WHERE recording = ?", [recording])
 
 
+def is_held(store: Store, recording: int) -> bool:
+    return bool(store.value("SELECT 1 FROM files WHERE recording = ? LIMIT 1", [recording]))
+
+
 def release(store: Store, recording: int) -> None:
     """If no file holds the recording now, drop what was found in it. What the user said waits for its return."""
-    if not store.value("SELECT 1 FROM files WHERE recording = ?", [recording]):
+    if not is_held(store, recording):
         _drop(store, recording)
         unkept = "DELETE FROM voices WHERE recording = ? AND (NOT confirmed OR spans IS NULL) RETURNING person"
         voices.estimate_genders(store, store.column(unkept, [recording]))

@@ -40,11 +40,10 @@ class Edit:
     def select(self, table: str, where: str, values: Values = ()) -> list[Row]:
         return self._rows(f"SELECT * FROM {table} WHERE {where}", values)
 
-    def put(self, table: str, **row: Any) -> Row:
+    def put(self, table: str, **row: Any) -> None:
         """Add a row. One that it replaces must be dropped first."""
         [stored] = self._rows(f"{_insert(table, row)} RETURNING *", row)
         self.steps.append((True, table, stored))
-        return stored
 
     def put_once(self, table: str, **row: Any) -> None:
         """Add a row, unless there is one like it."""
@@ -53,7 +52,7 @@ class Edit:
 
     def drop(self, table: str, where: str, values: Values = ()) -> list[Row]:
         rows = self._rows(f"DELETE FROM {table} WHERE {where} RETURNING *", values)
-        self.steps += [(False, table, row) for row in rows]
+        self.steps += [(False, table, row.copy()) for row in rows]
         return rows
 
     def update(self, table: str, where: str, values: Values = (), /, **changes: Any) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from organizer.engine.analysis import Analysis
 from organizer.library import analyses, corrections, history
+from organizer.library.filters import under
 from organizer.library.paths import stored_path
 from organizer.library.scanning import described
 from organizer.library.store import Store
@@ -61,12 +62,12 @@ def accept(store: Store, entry: int, reading: Reading, *, again: bool) -> None:
                 recording = known
             else:
                 return  # its twin left the library meanwhile, so it stays in the queue
-            if earlier and not known:
-                analyses.inherit(store, recording, earlier)
             said = history.Edit(store)
             if count:
                 corrections.count_speakers(said, recording, count)
             _tie(store, entry, recording, reading)
+            if earlier and not known and not analyses.is_held(store, earlier):
+                analyses.inherit(store, recording, earlier)
             if reading.analysis and (again or not analysed):
                 analyses.keep(store, reading.audio, reading.analysis, reading.speakers)
                 store.run("UPDATE files SET waiting = 1 WHERE recording = ? AND waiting", [recording])
@@ -87,7 +88,16 @@ def _tie(store: Store, entry: int, recording: int, reading: Reading) -> None:
     )
     store.run("INSERT OR REPLACE INTO contents VALUES (?, ?)", [reading.digest, recording])
     moved = [[other] for other, path, _ in others if other != entry and _has_gone(stored_path(path), reading.file)]
-    store.run_many("DELETE FROM files WHERE id = ?", moved)
+    if moved:
+        store.run_many("DELETE FROM files WHERE id = ?", moved)
+        _drop_vacated_folders(store)
+
+
+def _drop_vacated_folders(store: Store) -> None:
+    for folder in map(stored_path, store.column("SELECT path FROM folders")):
+        inside = under(folder)
+        if not store.value(f"SELECT 1 FROM files WHERE {inside.sql} LIMIT 1", inside.values) and not folder.exists():
+            store.run("DELETE FROM folders WHERE path = ?", [os.fsencode(folder)])
 
 
 def _has_gone(path: Path, file: Seen) -> bool:

@@ -18,7 +18,7 @@ SAMPLE_SECONDS = 8.0
 _PEOPLE = """
 SELECT id, name, label, gender, gender_confirmed, hidden, coalesce(seconds, 0), coalesce(recordings, 0)
 FROM persons LEFT JOIN (
-    SELECT person, sum(seconds) AS seconds, count(DISTINCT recording) AS recordings FROM voices
+    SELECT person, round(sum(seconds), 3) AS seconds, count(DISTINCT recording) AS recordings FROM voices
     WHERE {} AND +recording IN (SELECT recording FROM analyses) GROUP BY person
 ) ON person = id
 """

@@ -34,8 +34,8 @@ SELECT files.id, path, presence, waiting, {DATE}, recording, duration, problem, 
 FROM {FILES} LEFT JOIN analyses USING (recording) LEFT JOIN recordings ON recordings.id = recording
 """
 _SPEAKERS = """
-SELECT recording, person, label, gender, sum(seconds), min(confirmed)
-FROM voices JOIN persons ON persons.id = person WHERE {} GROUP BY recording, person ORDER BY recording, min(voices.id)
+SELECT recording, person, label, gender, round(sum(seconds), 3) AS heard, min(confirmed)
+FROM voices JOIN persons ON persons.id = person WHERE {} GROUP BY recording, person ORDER BY recording, heard DESC, person
 """
 _SPANS = """
 SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), label), confidence,

@@ -53,6 +53,7 @@ class Entry:
     warnings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     speakers: tuple[Speaker, ...] = ()
+    """The one who speaks most comes first."""
     starred: bool = False
     """The whole recording is."""
     file_tags: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,141 @@
+"""Disks fill, files rot and versions change."""
+
+import os
+import sqlite3
+import stat
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+
+from organizer.library import DamagedLibrary, Filter, LibraryError, NewerLibrary, backups, evidence, schema
+from tests.library.tones import DIRK, write
+from tests.library.views import everything, name, recording, states
+
+
+@pytest.fixture
+def one(library, talks):
+    library.add(talks, jobs=1)
+    name(library, talks / "one.wav", 1, "Anna")
+    return talks / "one.wav"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has other permissions")
+def test_a_library_is_its_owners_alone(library, one):
+    for path in (library.folder, library.store.path, library.backups.make(), *(library.folder / "evidence").iterdir()):
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+
+def test_a_full_disk_refuses_an_edit_and_harms_nothing(library, one):
+    before = everything(library)
+    library.store.rows(f"PRAGMA max_page_count = {library.store.value('PRAGMA page_count')}")
+    with pytest.raises(LibraryError, match="disk that is full"):
+        library.marks.note(recording(library, one), "long " * 15_000)
+    assert everything(library) == before
+    library.store.rows("PRAGMA max_page_count = 1000000")
+    library.marks.note(recording(library, one), "long " * 15_000)
+
+
+def test_a_full_disk_stops_an_import_that_can_be_finished_later(library, talks, monkeypatch):
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(LibraryError, match="No space left"):
+        patch.setattr(evidence, "save", full)
+        library.add(talks)
+    assert set(states(library).values()) == {"waiting"}
+    assert library.add(talks) == [] and set(states(library).values()) == {"ready"}
+
+
+def test_a_read_only_library_can_be_read_and_refuses_edits(library, open_library, one, monkeypatch):
+    before = everything(library)
+    library.close()
+    files = contents(library.folder)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root would pass any real check
+    reader = open_library()
+    assert everything(reader) == before and reader.backups.daily() is None
+    with pytest.raises(LibraryError, match="read-only"):
+        reader.people.rename(1, "Bert")
+    assert contents(library.folder) == files
+
+
+def test_two_programs_edit_at_once_and_see_each_other(library, open_library, one):
+    def tag(own, prefix):
+        for number in range(15):
+            own.marks.tag([recording(own, one)], f"{prefix} {number}")
+
+    revision = library.revision()
+    threads = [threading.Thread(target=tag, args=(open_library(), prefix)) for prefix in "ab"]
+    for thread in threads:
+        thread.start()
+    library.add(write(one.with_name("three.wav"), (DIRK, 2)))
+    for thread in threads:
+        thread.join()
+    assert len(library.tree().tags) == 30 and library.revision() > revision + 30
+
+
+def test_a_newer_library_is_refused_untouched(library, open_library, one):
+    library.store.rows("PRAGMA user_version = 99")
+    library.close()
+    files = contents(library.folder)
+    with pytest.raises(NewerLibrary, match="format 99"):
+        open_library()
+    assert contents(library.folder) == files
+
+
+def test_a_migration_is_backed_up_and_is_all_or_nothing(library, open_library, one, monkeypatch):
+    before, current = everything(library), len(schema.MIGRATIONS)
+    library.close()
+    step = "CREATE TABLE later (x); -- a comment; with a semicolon\nINSERT INTO later VALUES ('a;b');"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, lambda: f"{step} DROP TABLE absent;"])
+    with pytest.raises(sqlite3.OperationalError):
+        open_library()
+    schema.MIGRATIONS[-1] = lambda: step
+    migrated = open_library()
+    assert everything(migrated) == before and migrated.store.column("SELECT x FROM later") == ["a;b"]
+    with closing(sqlite3.connect(migrated.backups.all()[0])) as backup:
+        assert backup.execute("PRAGMA user_version").fetchone() == (current,)
+
+
+@pytest.mark.parametrize("damage", ["header", "emptied", "deleted", "pages"])
+def test_a_damaged_database_is_set_aside_and_the_backup_used(library, open_library, one, damage):
+    before, database = everything(library), library.store.path
+    sound, rotten = library.backups.make(), library.backups.make()
+    rotten.write_bytes(rotten.read_bytes()[:20_000])
+    library.close()
+    whole = database.read_bytes()
+    spoiled = {"header": b"junk" * 100 + whole[400:], "pages": whole[:40_960].ljust(len(whole), b"\xff")}.get(
+        damage, b""
+    )
+    database.unlink() if damage == "deleted" else database.write_bytes(spoiled)
+    with pytest.raises(DamagedLibrary), open_library() as damaged:
+        damaged.backups.make()
+    assert backups.recover(library.folder) == sound
+    assert everything(open_library()) == before
+    assert [path.read_bytes() for path in library.folder.glob("damaged/*/*.sqlite")] == [spoiled] * (
+        damage != "deleted"
+    )
+
+
+def test_backups_are_daily_and_go_where_the_user_chose(library, one, tmp_path):
+    assert library.backups.daily() and not library.backups.daily()
+    chosen = library.backups.move_to(tmp_path / "safe")
+    for _ in range(backups.KEPT + 2):
+        library.backups.make()
+    assert len(list(chosen.iterdir())) == backups.KEPT + 1 and not any((library.folder / "backups").iterdir())
+
+
+def test_forgetting_reaches_backups_that_were_unplugged_at_the_time(library, open_library, one, tmp_path):
+    library.backups.move_to(drive := tmp_path / "drive")
+    assert b"Anna" in library.backups.make().read_bytes()
+    drive.rename(tmp_path / "unplugged")
+    with pytest.raises(LibraryError, match="older copies"):
+        library.people.forget(library.people.named("Anna")[0].id)
+    assert not library.show(Filter(text="anna"))
+    (tmp_path / "unplugged").rename(drive)
+    assert [b"Anna" in path.read_bytes() for path in open_library().backups.all()] == [False]

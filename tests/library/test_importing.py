@@ -1,0 +1,160 @@
+"""The import job."""
+
+import threading
+
+import pytest
+
+from organizer.library import BadRequest, Filter, importing
+from tests.library.tones import ANNA, BERT, CARA, write
+from tests.library.views import everything, states, track
+
+
+@pytest.fixture
+def memos(tmp_path):
+    return [write(tmp_path / "memos" / f"{number}.wav", (ANNA, 1), seed=number) for number in range(6)]
+
+
+@pytest.fixture
+def before_analysis(monkeypatch):
+    """Has a function called with the path and the options of each analysis, just before it."""
+    real = importing.analyze_source
+
+    def install(function):
+        def analyze(source, *arguments, **options):
+            function(source.path, options)
+            return real(source, *arguments, **options)
+
+        monkeypatch.setattr(importing, "analyze_source", analyze)
+
+    return install
+
+
+def test_bad_files_are_problems_and_the_rest_go_on(library, talks):
+    (talks / "empty.wav").touch()
+    (talks / "page.mp3").write_text("<html>Not found</html>")
+    seen = []
+    problems = library.add(talks, watch=seen.append)
+    assert {entry.path.name: entry.problem for entry in problems} == {
+        "empty.wav": "is empty",
+        "page.mp3": "is not audio",
+    }
+    assert (seen[-1].done, seen[-1].total, seen[-1].problems, seen[-1].fraction) == (4, 4, 2, 1)
+    assert library.tree().problems.count == 2 and library.folders.rescan() == 0
+
+
+def test_an_error_in_the_engine_costs_one_file(library, memos, before_analysis):
+    before_analysis(lambda path, options: 1 / (path != memos[2]))
+    assert [entry.path for entry in library.add(memos[0].parent)] == [memos[2]]
+    before_analysis(lambda path, options: None)
+    assert library.add(memos[0].parent) == []
+
+
+def test_a_stopped_import_goes_on_after_a_restart(library, open_library, memos, before_analysis):
+    library.folders.add([memos[0].parent])
+    job = library.importer(1)
+    before_analysis(lambda path, options: path == memos[3] and job.stop())
+    job.run()
+    assert list(states(library).values()) == ["ready"] * 3 + ["waiting"] * 3
+    library.close()
+    again = open_library()
+    again.importer().run()
+    assert set(states(again).values()) == {"ready"}
+
+
+def test_a_cancelled_import_stays_cancelled_until_it_is_asked_for(library, memos, before_analysis):
+    library.folders.add([memos[0].parent])
+    job = library.importer(1)
+    before_analysis(lambda path, options: path == memos[2] and job.cancel())
+    job.run()
+    assert library.folders.rescan() == 0 and len(library.show()) == 2
+    before_analysis(lambda path, options: None)
+    library.add(memos[0].parent)
+    assert len(library.show()) == 6
+
+
+def test_a_paused_import_waits(library, memos):
+    library.folders.add([memos[0].parent])
+    job = library.importer(2)
+    job.pause()
+    runner = threading.Thread(target=job.run)
+    runner.start()
+    runner.join(0.2)
+    assert runner.is_alive() and job.progress().paused and job.progress().done == 0
+    job.resume()
+    runner.join()
+    assert job.progress().done == 6
+
+
+def test_the_file_that_is_asked_for_breaks_into_a_long_one(library, memos, before_analysis):
+    long = write(memos[0].with_name("00 long.wav"), (BERT, 100))
+    library.folders.add([long.parent])
+    job, seen = library.importer(1), {}
+
+    def watch(path, options):
+        seen[path.name] = states(library)
+        if path == long:
+            job.first(library.recordings.at(memos[4]).id)
+
+    before_analysis(watch)
+    job.run()
+    assert list(seen)[:3] == ["0.wav", long.name, "4.wav"] and seen["4.wav"][long.name] == "waiting"
+    assert set(states(library).values()) == {"ready"}
+
+
+def test_one_long_file_gets_every_core_and_many_get_one_each(library, memos, tmp_path, before_analysis):
+    workers = []
+    before_analysis(lambda path, options: workers.append(options["workers"]))
+    library.add(write(tmp_path / "long.wav", (BERT, 50)), jobs=3)
+    library.add(memos[0].parent, jobs=3)
+    assert workers[:3] == [3, 1, 1]
+
+
+def test_files_that_go_or_grow_before_their_turn_ends(library, memos, before_analysis, monkeypatch):
+    monkeypatch.setattr(importing, "SETTLE_WAIT", 0)
+    growth = iter([2, 3])
+
+    def meddle(path, options):
+        memos[5].unlink(missing_ok=True)
+        if path == memos[1] and (seconds := next(growth, None)):
+            write(path, (ANNA, seconds))
+
+    before_analysis(meddle)
+    assert library.add(memos[0].parent, jobs=1) == []
+    assert [entry.duration for entry in library.show()] == [1, 3, 1, 1, 1]
+
+
+def test_two_programs_share_one_queue(library, open_library, memos, before_analysis):
+    analysed = []
+    before_analysis(lambda path, options: analysed.append(path))
+    library.folders.add([memos[0].parent])
+    runners = [threading.Thread(target=one.importer(1).run) for one in (library, open_library())]
+    for runner in runners:
+        runner.start()
+    for runner in runners:
+        runner.join()
+    assert set(states(library).values()) == {"ready"} and len(analysed) <= len(memos) + 1
+
+
+def test_add_does_only_its_own_paths(library, memos, talks):
+    library.folders.add([memos[0].parent])
+    library.add(talks)
+    assert library.folders.waiting() == 6
+
+
+def test_hundreds_of_paths_can_be_named_at_once(library, memos):
+    assert library.add(*memos, *(memos[0].with_name(f"gone {number}.wav") for number in range(1500))) == []
+    assert len(library.show(Filter(folders=tuple(memos) * 300))) == 6
+
+
+def test_the_number_of_speakers_can_be_given_before_or_after(library, tmp_path):
+    path = write(tmp_path / "talk.wav", (ANNA, 3), (BERT, 3), (CARA, 3))
+    library.add(path, speakers=2)
+    assert len({label for *_, label in track(library, path)}) == 2
+    before = everything(library)
+    library.folders.analyse_again([path])
+    library.importer().run()
+    assert everything(library) == before
+    library.add(path, speakers=3)
+    assert len({label for *_, label in track(library, path)}) == 3
+    with pytest.raises(BadRequest):
+        library.add(path, speakers=0)

@@ -1,0 +1,128 @@
+"""What the user says of people holds, whatever analysis does afterwards."""
+
+import pytest
+
+from organizer.library import BadRequest, Filter, evidence
+from tests.library.tones import ANNA, BERT, CARA, DIRK, write
+from tests.library.views import everything, name, person_at, recording, spans, track
+
+
+@pytest.fixture
+def one(library, talks):
+    library.add(talks, jobs=1)
+    return talks / "one.wav"
+
+
+@pytest.fixture
+def two(one):
+    return one.parent / "later" / "two.wav"
+
+
+def analyse_again(open_library, method):
+    library = open_library(method=method)
+    assert library.folders.outdated()
+    library.folders.analyse_again()
+    library.importer(1).run()
+    assert not library.folders.outdated()
+    return library
+
+
+def test_a_name_reaches_past_and_future_recordings(library, one, two):
+    anna = name(library, one, 1, "Anna")
+    assert (2, 7, "Anna") in track(library, two)
+    library.add(three := write(one.with_name("three.wav"), (ANNA, 6)))
+    assert track(library, three) == [(0, 6, "Anna")]
+    assert spans(library, one, "speaker")[0].confirmed and not spans(library, three, "speaker")[0].confirmed
+    first = library.people.all()[0]
+    assert (first.id, first.seconds, first.recordings, first.gender) == (anna, 17, 3, "female")
+    assert library.people.sample(anna).person == anna
+
+
+def test_people_keep_their_ids_through_new_analysis(library, open_library, one):
+    people = {person.id for person in library.people.all()}
+    analyse_again(open_library, "classic")
+    assert {person.id for person in analyse_again(open_library, "full").people.all()} == people
+
+
+def test_names_survive_a_method_that_cannot_tell_them_apart(library, open_library, two):
+    name(library, two, 3, "Anna"), name(library, two, 8, "Cara")
+    before = track(library, two)
+    assert track(analyse_again(open_library, "classic"), two) == before
+    assert track(analyse_again(open_library, "full"), two) == before
+
+
+def test_a_name_does_not_spread_to_a_voice_that_was_mostly_someone_else(library, open_library, two):
+    name(library, two, 8, "Cara")
+    assert [span for span in track(analyse_again(open_library, "classic"), two) if span[2] == "Cara"] == [
+        (7, 10, "Cara")
+    ]
+
+
+def test_a_merge_keeps_the_first_id_and_the_name_that_was_given(library, open_library, one, two):
+    bert, cara = person_at(library, one, 5), name(library, two, 8, "Cara")
+    library.searches.save("hers", Filter(people=(cara,)))
+    assert library.people.merge([bert, cara]) == bert
+    assert (4, 7, "Cara") in track(library, one) and library.searches.get("hers").people == (bert,)
+    with pytest.raises(BadRequest):
+        library.people.get(cara)
+    analyse_again(open_library, "classic")
+    assert person_at(library, one, 5) == person_at(library, two, 8) == bert
+
+
+def test_not_her_is_never_overridden(library, open_library, one, two):
+    anna = name(library, one, 1, "Anna")
+    other = library.people.split(anna, [recording(library, two)])
+    analyse_again(open_library, "classic"), analyse_again(open_library, "full")
+    assert (person_at(library, one, 1), person_at(library, two, 3)) == (anna, other)
+    assert library.store.rows("SELECT person, other FROM apart") == [(anna, other)]
+
+
+def test_gender_can_be_overruled_and_people_hidden(library, one):
+    bert = person_at(library, one, 5)
+    for said, shown in (("female", "female"), ("unknown", None), (None, "male")):
+        library.people.set_gender(bert, said)
+        assert library.people.get(bert).gender == shown
+    library.people.hide(bert)
+    assert bert not in [person.id for person in library.people.all()] and person_at(library, one, 5) == bert
+
+
+@pytest.mark.parametrize("bad", ["", "  \n", "x" * 201])
+def test_a_bad_request_changes_nothing(library, one, bad):
+    before = everything(library)
+    for request in (
+        lambda: library.people.rename(1, bad),
+        lambda: library.people.rename(99, "Anna"),
+        lambda: library.people.merge([1, 1]),
+        lambda: library.people.merge([1, 2, 99]),
+    ):
+        with pytest.raises(BadRequest):
+            request()
+    assert everything(library) == before and library.history.next_undo() is None
+
+
+def test_a_forgotten_person_leaves_nothing_in_any_file(library, open_library, one, tmp_path):
+    library.add(write(one.with_name("three.wav"), (BERT, 12), (DIRK, 3)))
+    library.add(gone := write(tmp_path / "gone" / "four.wav", (BERT, 4), (CARA, 3)))
+    bert = name(library, one, 5, "Bertrand Quill")
+    library.folders.remove(gone.parent)
+    library.backups.make()
+    library.backups.move_to(tmp_path / "safe")
+    query = "SELECT vector FROM voiceprints JOIN voices ON voices.id = voice WHERE person = ?"
+    traces = {b"Quill", *library.store.column(query, [bert])}
+    reader = open_library()
+
+    def files_with_traces():
+        files = [path for top in (library.folder, tmp_path / "safe") for path in top.rglob("*") if path.is_file()]
+        return [
+            path for path in files if not path.name.endswith("-shm") and any(t in path.read_bytes() for t in traces)
+        ]
+
+    assert len(traces) > 1 and len(files_with_traces()) >= 2
+    library.people.forget(bert)
+    assert files_with_traces() == [] and len(library.backups.all()) == 1 and reader.history.next_undo() is None
+
+    library.add(gone.parent)
+    analyse_again(open_library, "classic"), analyse_again(open_library, "full")
+    assert files_with_traces() == []
+    assert [span[:2] for span in track(library, one)] == [(0, 4), (7, 9)] and track(library, gone)[0][:2] == (4, 7)
+    assert not evidence.load(library.store, recording(library, one))["tone_pitch"][8:14].any()

@@ -1,0 +1,39 @@
+"""A library as a test wants to read it."""
+
+
+def recording(library, path):
+    return library.recordings.at(path).recording
+
+
+def spans(library, path, track):
+    return library.recordings.timeline(recording(library, path))[track]
+
+
+def track(library, path, name="speaker"):
+    return [(span.start, span.end, span.label) for span in spans(library, path, name)]
+
+
+def person_at(library, path, time):
+    return next(span.person for span in spans(library, path, "speaker") if span.start <= time < span.end)
+
+
+def name(library, path, time, text):
+    """Name whoever speaks at a time, and give their id."""
+    library.people.rename(person := person_at(library, path, time), text)
+    return person
+
+
+def states(library):
+    return {entry.path.name: entry.state for entry in library.show()}
+
+
+def everything(library):
+    """All that is shown and can be edited."""
+    entries = library.show()
+    return (
+        entries,
+        [library.recordings.timeline(entry.recording) for entry in entries if entry.recording],
+        [library.marks.of(entry.recording) for entry in entries if entry.recording],
+        library.people.all(hidden=True),
+        library.searches.all(),
+    )
