@@ -111,9 +111,11 @@ def popup(owner: QWidget) -> QMenu:
     return menu
 
 
-def offer(menu: QMenu, text: str, chosen: Callable[[], object], *, checked: bool | None = None) -> QAction:
-    """Add an entry whose text may be a user's."""
-    return action(menu, words.literal(text), chosen, checked=checked)
+def offer(
+    menu: QMenu, text: str, chosen: Callable[..., object], *values: object, checked: bool | None = None
+) -> QAction:
+    """Add an entry that calls `chosen(*values)`. Its text may be a user's."""
+    return action(menu, words.literal(text), lambda: chosen(*values), checked=checked)
 
 
 def row(

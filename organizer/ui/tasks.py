@@ -30,9 +30,7 @@ class Tasks(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._reads, self._writes, self._jobs = (
-            QThreadPool(self, maxThreadCount=n, expiryTimeout=-1) for n in (4, 1, 4)
-        )
+        self._reads, self._writes, self._jobs = (QThreadPool(self, maxThreadCount=count) for count in (4, 1, 1024))
         self._latest: dict[Hashable, _Task] = {}
         self._pending: set[_Task] = set()
         self._closed = False
@@ -41,6 +39,10 @@ class Tasks(QObject):
     @property
     def idle(self) -> bool:
         return not self._pending
+
+    @property
+    def reading(self) -> bool:
+        return self._reads.activeThreadCount() > 0
 
     def read(
         self,
@@ -72,9 +74,14 @@ class Tasks(QObject):
         work: Callable[[], T],
         then: Callable[[T], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
+        *,
+        key: Hashable = None,
     ) -> None:
-        """Long work, such as an import or an export."""
-        self._start(self._jobs, _Task(work, then, failed, None))
+        """Long work, such as an import or an export. With a key, it is replaced as a read is."""
+        task = _Task(work, then, failed, key)
+        if key is not None:
+            self._latest[key] = task
+        self._start(self._jobs, task)
 
     def close(self, seconds: float) -> bool:
         """Finish every write, and give the rest so many seconds. Says whether all threads have stopped."""

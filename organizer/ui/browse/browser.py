@@ -1,0 +1,246 @@
+"""The filters, and the recordings or the moments that match them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from organizer.engine.timeline import CLASSES
+from organizer.library import BadRequest, Filter, Library, Span
+from organizer.library.text import readable
+from organizer.ui import words
+from organizer.ui.browse.facets import Facet, facets
+from organizer.ui.browse.filter_bar import FilterBar
+from organizer.ui.browse.moment_list import MomentList
+from organizer.ui.browse.recording_commands import RecordingCommands
+from organizer.ui.browse.recording_list import RecordingList
+from organizer.ui.controls import action, button, column, label, popup, row, styled, tool
+from organizer.ui.desktop import carry
+from organizer.ui.listening import Queue
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.spans import whole
+from organizer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from organizer.ui.table import Table
+
+FIRST_MOMENTS = 500
+"""More are fetched as the list is scrolled or played to its end."""
+
+
+@dataclass(frozen=True)
+class _Pinned:
+    """Spans that no filter describes, such as those lassoed on the map."""
+
+    title: str
+    fetch: Callable[[], Sequence[Span]]
+
+
+class Browser(QWidget):
+    filtered = Signal(object)
+    entry_chosen = Signal(int, bool)
+    """An entry's id, and whether to play it."""
+
+    def __init__(self, space: Workspace, moments: Moments) -> None:
+        super().__init__()
+        styled(self, "sheet")
+        self._space, self._moments = space, moments
+        self.filter, self.title = Filter(), ""
+        self._pinned: _Pinned | None = None
+        self._limit = FIRST_MOMENTS
+        self._facets: list[Facet] = []
+        self._fresh = self._play_when_listed = False
+        self.bar, self.commands = FilterBar(space, self), RecordingCommands(space, self)
+        self.recordings, self.moments = RecordingList(space, moments), MomentList(space, moments)
+        self._lists = QStackedWidget()
+        self._lists.addWidget(self.recordings)
+        self._lists.addWidget(self.moments)
+        self.as_recordings = action(self, "Recordings", self._switch, checked=True)
+        self.as_moments = action(self, "Moments", self._switch, checked=False)
+        views = QActionGroup(self)
+        views.addAction(self.as_recordings)
+        views.addAction(self.as_moments)
+        self.summary = label("", "muted")
+        self.play = button("Play all", self.play_all, icon="play", role="primary")
+        self.export = button("Export…", lambda: moments.export(self.everything()), icon="export")
+        top = row(self.bar.search, self.bar.more, self.play, self.export, margins=(12, 9, 12, 0))
+        second = row(
+            self.bar.chips, self.summary, tool(self.as_recordings), tool(self.as_moments), margins=(12, 0, 12, 0)
+        )
+        second.setStretch(0, 1)
+        self.setLayout(column(top, second, self._lists, gap=4))
+        self._connect()
+
+    def _connect(self) -> None:
+        recordings, moments = self.recordings, self.moments
+        self.bar.changed.connect(self.show_filter)
+        self._space.changed.connect(self._library_changed)
+        self._space.listening.changed.connect(self._extend_queue)
+        recordings.sorted.connect(self._start_over)
+        recordings.chosen.connect(lambda row: self.entry_chosen.emit(recordings.items[row], False))
+        recordings.entered.connect(lambda row: self.entry_chosen.emit(recordings.items[row], True))
+        recordings.menu_asked.connect(self._recording_menu)
+        recordings.dragged_out.connect(self._drag_recordings)
+        moments.chosen.connect(lambda row: self._moment_chosen(row, self._space.preferences.play_on_click))
+        moments.entered.connect(lambda row: self._moment_chosen(row, True))
+        moments.menu_asked.connect(self._moment_menu)
+        moments.dragged_out.connect(lambda: self._moments.drag(moments, moments.selected()))
+        moments.verticalScrollBar().valueChanged.connect(self._scrolled)
+
+    @property
+    def shown(self) -> "Table":
+        return self.moments if self.as_moments.isChecked() else self.recordings
+
+    def show_filter(self, wanted: Filter, *, play: bool = False) -> None:
+        if self._pinned or play or _about_moments(wanted) != _about_moments(self.filter):
+            (self.as_moments if _about_moments(wanted) else self.as_recordings).setChecked(True)
+        self.filter, self._pinned = wanted, None
+        self._start_over(play=play)
+
+    def show_spans(self, title: str, fetch: Callable[[], Sequence[Span]]) -> None:
+        self.filter, self._pinned = Filter(), _Pinned(title, fetch)
+        self.as_moments.setChecked(True)
+        self._start_over()
+
+    def subject(self) -> Subject:
+        """The selected rows."""
+        if self.shown is self.moments:
+            spans = self.moments.selected()
+            return Subject(self.title, lambda: spans)
+        ids, recordings = self.recordings.selected(), self._space.library.recordings
+        only = self.recordings.details.get(ids[0]) if len(ids) == 1 else None
+        title = readable(only.path.stem) if only else self.title
+        return Subject(title, lambda: [whole(entry) for entry in recordings.entries(ids) if entry.recording])
+
+    def everything(self) -> Subject:
+        """All that matches, listed yet or not."""
+        wanted, library = self.filter, self._space.library
+        return Subject(self.title, self._pinned.fetch if self._pinned else lambda: library.find(wanted))
+
+    def play_all(self) -> None:
+        if _about_moments(self.filter) or self._pinned:
+            self.as_moments.setChecked(True)
+            self._start_over(play=True)
+            return
+        ids, library, skip = (
+            self.recordings.items[:FIRST_MOMENTS],
+            self._space.library,
+            self._space.preferences.skip_silence,
+        )
+        self._moments.play(Subject(self.title, lambda: _to_play(library, ids, skip)))
+
+    def next_moment(self) -> None:
+        if (row := self.moments.currentIndex().row() + 1) < len(self.moments.items):
+            self.moments.go_to(row)
+            self.moments.chosen.emit(row)
+
+    def _switch(self) -> None:
+        if self._pinned:
+            self.show_filter(Filter())
+        self._start_over()
+
+    def _start_over(self, *, play: bool = False) -> None:
+        self._limit, self._fresh, self._play_when_listed = FIRST_MOMENTS, True, play
+        self.bar.show_filter(self.filter)
+        self.filtered.emit(self.filter)
+        self.reload()
+
+    def _library_changed(self) -> None:
+        if not self._fresh:
+            self.reload()
+
+    def reload(self) -> None:
+        library, wanted, pinned, limit, shown = self._space.library, self.filter, self._pinned, self._limit, self.shown
+        order = {"sort": self._space.preferences.sort, "descending": self._space.preferences.descending}
+        as_moments = shown is self.moments
+
+        def fetch() -> tuple[Sequence, list[Facet]]:
+            if pinned:
+                return pinned.fetch(), [Facet(pinned.title, lambda _: Filter())]
+            items = library.find(wanted, limit=limit) if as_moments else library.recordings.search(wanted, **order)
+            return items, list(facets(wanted, lambda person: _name(library, person)))
+
+        self._space.tasks.read(self, fetch, lambda found: self._show(shown, *found))
+
+    def _show(self, shown: "Table", items: Sequence, chips: list[Facet]) -> None:
+        if self._fresh or [chip.title for chip in chips] != [chip.title for chip in self._facets]:
+            self.bar.show_facets(chips)
+        self._facets, self.title = (
+            chips,
+            ", ".join(chip.title for chip in chips) or self.filter.text or "All recordings",
+        )
+        several = len(chips) + bool(self.filter.text) > 1
+        shown.placeholder = "Nothing matches all of these filters at once." if several else "Nothing matches."
+        shown.show_items(items, keep_place=not self._fresh)
+        focused = self._lists.currentWidget().hasFocus()
+        self._lists.setCurrentWidget(shown)
+        if focused:
+            shown.setFocus()
+        if shown is self.recordings:
+            self.summary.setText(words.count(len(items), "recording"))
+        elif self._more_to_fetch():
+            self.summary.setText(f"The first {len(items):,} moments")
+        else:
+            length = words.amount(sum(span.duration for span in items))
+            self.summary.setText(words.dotted(words.count(len(items), "moment"), length))
+        self.play.setEnabled(bool(items))
+        self.export.setEnabled(bool(items))
+        if self._play_when_listed and shown is self.moments:
+            self._space.listening.play(Queue(items, self.title, self))
+        self._fresh = self._play_when_listed = False
+
+    def _more_to_fetch(self) -> bool:
+        return not self._pinned and len(self.moments.items) >= self._limit
+
+    def _scrolled(self, position: int) -> None:
+        if self._more_to_fetch() and position > 0.9 * self.moments.verticalScrollBar().maximum():
+            self._limit *= 2
+            self.reload()
+
+    def _extend_queue(self) -> None:
+        """When the listed moments have been played out, go on with those that were fetched meanwhile."""
+        listening, items = self._space.listening, self.moments.items
+        played = len(listening.queue.spans)
+        ours = listening.ran_out and listening.queue.source is self and 0 < played < len(items)
+        if ours and items[played - 1] == listening.queue.spans[-1]:
+            listening.play(Queue(items, self.title, self), played)
+
+    def _moment_chosen(self, row: int, play: bool) -> None:
+        self._space.show_asked.emit(self.moments.items[row])
+        if play:
+            self._space.listening.play(Queue(self.moments.items, self.title, self), row)
+
+    def _moment_menu(self, point: QPoint) -> None:
+        menu = popup(self)
+        self._moments.fill(menu, self.title, self.moments.selected())
+        menu.popup(point)
+
+    def _recording_menu(self, point: QPoint) -> None:
+        self.commands.menu(self.recordings.selected(), self.subject(), self._moments, point)
+
+    def _drag_recordings(self) -> None:
+        entries = filter(None, map(self.recordings.details.get, self.recordings.selected()))
+        carry(self.recordings, [entry.path for entry in entries])
+
+
+def _about_moments(wanted: Filter) -> bool:
+    return bool(wanted.tracks() or wanted.starred or wanted.groups)
+
+
+def _name(library: Library, person: int) -> str:
+    try:
+        return library.people.get(person).label
+    except BadRequest:
+        return f"Speaker {person}"
+
+
+def _to_play(library: Library, ids: Sequence[int], skip_silence: bool) -> list[Span]:
+    entries = [entry for entry in library.recordings.entries(ids) if entry.state in ("ready", "waiting")]
+    if not skip_silence:
+        return list(map(whole, entries))
+    place = {entry.recording: number for number, entry in enumerate(entries) if entry.recording}
+    sounding = library.find(Filter(recordings=tuple(place), classes=CLASSES[1:])) if place else []
+    return sorted(sounding, key=lambda span: (place[span.recording], span.start))

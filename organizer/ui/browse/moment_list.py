@@ -1,0 +1,101 @@
+"""The list of matching segments, from any number of recordings."""
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
+
+from organizer.library import Span
+from organizer.ui import cells, icons, words
+from organizer.ui.cells import Home
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.painting import draw_dot, draw_text
+from organizer.ui.spans import mark_on
+from organizer.ui.table import Column, Table
+from organizer.ui.theme import colours, faded
+from organizer.ui.workspace import Workspace
+
+_JUDGED = ("sound", "emotion")
+
+
+class MomentList(Table[Span, Home]):
+    def __init__(self, space: Workspace, moments: Moments) -> None:
+        self._listening = space.listening
+
+        def answer(span: Span, yes: bool) -> None:
+            if span.track in _JUDGED:
+                moments.answer(Subject("", lambda: [span]), yes)
+
+        columns: list[Column[Span, Home]] = [
+            Column("", 30, _draw_star, _starred, lambda span, _: moments.star(Subject("", lambda: [span]))),
+            Column("Heard", 0, self._draw_label, _label),
+            Column("Recording", 0, _draw_name, lambda _, home: home.name),
+            Column("Time", 124, _draw_time, lambda span, _: words.span(span.start, span.end)),
+            Column(
+                "Place", 110, lambda painter, cell, span, home: cells.draw_strip(painter, cell, home.entry, span), _sure
+            ),
+            Column("Sure", 48, _draw_sure, _sure),
+            Column("", 28, _draw_yes, lambda *_: "Yes, the label is right (Y)", lambda span, _: answer(span, True)),
+            Column("", 28, _draw_no, lambda *_: "No, it is wrong (N)", lambda span, _: answer(span, False)),
+        ]
+        super().__init__("Moments", space.tasks, columns, lambda spans: cells.homes(space.library, spans))
+        space.listening.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        judged = bool(self.items) and self.items[0].track in _JUDGED
+        for column in (5, 6, 7):
+            self.setColumnHidden(column, not judged)
+        index, span = self._listening.index, self._listening.span
+        if index is not None and index < len(self.items) and self.items[index] == span:
+            self.scrollTo(self.model().index(index, 0))
+        self.viewport().update()
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._follow()
+
+    def _draw_label(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+        c, mark, playing = colours(), QRect(cell.left(), cell.top(), 16, cell.height()), self._listening.hears(span)
+        if playing:
+            icons.draw(painter, "device", mark, c.accent)
+        elif span.track == "emotion":
+            icons.draw(painter, span.label, mark, c.muted)
+        else:
+            draw_dot(painter, mark, c.of(span.track, span.label, span.person) if span.track else c.muted, 8)
+        draw_text(painter, cell.adjusted(22, 0, 0, 0), _label(span, home), c.text, bold=playing)
+
+
+def _label(span: Span, home: Home) -> str:
+    who = next((one.label for one in home.entry.speakers if one.person == span.person and span.track == "emotion"), "")
+    note = mark_on(span, home.entry, home.marks, "note")
+    return words.dotted(span.label, who, note and note.text) or words.amount(span.duration)
+
+
+def _starred(span: Span, home: Home) -> str:
+    return "Starred" if mark_on(span, home.entry, home.marks, "star") else "Not starred"
+
+
+def _sure(span: Span, home: Home) -> str:
+    return "Confirmed by you" if span.confirmed else f"A guess, {span.confidence:.0%} sure" if span.track else ""
+
+
+def _draw_star(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    cells.draw_star(painter, cell, bool(mark_on(span, home.entry, home.marks, "star")))
+
+
+def _draw_name(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    draw_text(painter, cell, home.name, colours().text if home.entry.state == "ready" else colours().muted)
+
+
+def _draw_time(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    draw_text(painter, cell, words.span(span.start, span.end), colours().muted, scale=0.93)
+
+
+def _draw_sure(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    cells.draw_meter(painter, cell, span.confidence)
+
+
+def _draw_yes(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    icons.draw(painter, "yes", cell, colours().accent if span.confirmed else faded(colours().muted, 0.55))
+
+
+def _draw_no(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+    icons.draw(painter, "close", cell, faded(colours().muted, 0.55))

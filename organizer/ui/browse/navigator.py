@@ -1,0 +1,125 @@
+"""Keeps the tree true to the library, and acts on what is chosen in it."""
+
+from PySide6.QtCore import QObject, QPoint, Signal
+from PySide6.QtWidgets import QMenu
+
+from organizer.library import Branch, Filter, Span, Tree
+from organizer.library.text import readable
+from organizer.ui.browse.browser import Browser
+from organizer.ui.browse.facets import narrowed
+from organizer.ui.browse.tree import LibraryTree, Node
+from organizer.ui.controls import offer, popup
+from organizer.ui.desktop import reveal
+from organizer.ui.dialogs import ask
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.people.commands import PeopleCommands
+from organizer.ui.spans import span_of
+from organizer.ui.workspace import Workspace
+
+
+class Navigator(QObject):
+    page_asked = Signal(str)
+    loaded = Signal(object)
+    """Carries the library's `Tree`."""
+
+    def __init__(
+        self, space: Workspace, tree: LibraryTree, browser: Browser, moments: Moments, people: PeopleCommands
+    ) -> None:
+        super().__init__(tree)
+        self._space, self._library = space, space.library
+        self._tree, self._browser, self._moments, self._people = tree, browser, moments, people
+        self._contents: Tree | None = None
+        self._groups: list[Branch] = []
+        self._typical: dict[int, Span] = {}
+        self._taught: list[str] = []
+        space.changed.connect(self.reload)
+        tree.chosen.connect(self._choose)
+        tree.menu_asked.connect(self._menu)
+        tree.groups_opened.connect(self.regroup)
+
+    def reload(self) -> None:
+        self._space.tasks.read(self, self._library.tree, self._show)
+
+    def _show(self, contents: Tree) -> None:
+        self._contents = contents
+        self._browser.bar.people = contents.people
+        self._tree.show_library(contents, self._groups)
+        self.loaded.emit(contents)
+
+    def regroup(self) -> None:
+        """Grouping takes seconds, so it is done only while the groups are unfolded."""
+
+        def groups() -> list[tuple[Branch, Span]]:
+            return [
+                (
+                    Branch(f"Group {group.id}", Filter(groups=(group.id,)), group.seconds, group.recordings),
+                    span_of(self._library, group.typical),
+                )
+                for group in self._library.similar.groups()
+            ]
+
+        def show(found: list[tuple[Branch, Span]]) -> None:
+            self._groups = [branch for branch, _ in found]
+            self._typical = {branch.filter.groups[0]: typical for branch, typical in found}
+            if not found:
+                self._space.say("There are too few sounds other than speech to sort into groups yet.")
+            if self._contents:
+                self._tree.show_library(self._contents, self._groups)
+
+        if (section := self._tree.item("Groups")) and section.isExpanded():
+            self._space.tasks.job(groups, show, key="groups")
+
+    def _choose(self, node: Node, adding: bool) -> None:
+        self.page_asked.emit(node.page or "recordings")
+        if node.filter is None:
+            return
+        now, play = self._browser.filter, self._space.preferences.play_on_click and not node.whole
+        wanted = node.filter if node.whole else now & node.filter if adding else narrowed(now, node.filter)
+        self._browser.show_filter(wanted, play=play and bool(node.filter.tracks()))
+        if play and node.filter.groups:
+            self._space.listening.sample(self._typical[node.filter.groups[0]], f"Typical of {node.title}")
+
+    def _menu(self, node: Node, point: QPoint) -> None:
+        def show(taught: list[str]) -> None:
+            self._taught, menu = taught, popup(self._tree)
+            self._fill(menu, node, node.filter or Filter())
+            menu.popup(point)
+
+        if node.filter is not None:
+            self._space.tasks.read(self._tree, lambda: self._library.teaching.names(), show)
+
+    def _fill(self, menu: QMenu, node: Node, wanted: Filter) -> None:
+        space, library, commands = self._space, self._library, self._browser.commands
+        subject = Subject(node.title, lambda: library.find(wanted))
+        if wanted.problems:
+            offer(menu, "Take missing files out of the library", space.edit, library.folders.clear_missing)
+            return
+        offer(menu, "Play", self._moments.play, subject)
+        offer(menu, "Export…", self._moments.export, subject)
+        if node.whole:
+            if self._contents and any(search.label == node.title for search in self._contents.searches):
+                offer(menu, "Delete this search", space.edit, lambda: library.searches.delete(node.title), "Deleted.")
+            return
+        offer(menu, "Add to the filter", self._choose, node, True)
+        menu.addSeparator()
+        for person in wanted.people:
+            self._people.fill(menu, person, node.title)
+        for folder in wanted.folders:
+            offer(menu, "Show in folder", reveal, folder)
+            offer(menu, "Analyse again", commands.analyse_again, [folder])
+            offer(menu, "Take out of the library…", commands.remove, [folder], f"“{readable(folder.name)}”")
+        for group in wanted.groups:
+            offer(menu, "Play a typical clip", space.listening.sample, self._typical[group], node.title)
+            examples = Subject(
+                node.title, lambda: [span_of(library, c) for c in library.similar.group_examples(wanted.groups[0])]
+            )
+            offer(menu, "Name this sound…", self._moments.teach, examples)
+        if wanted.sounds and node.title in self._taught:
+            offer(menu, "Check the least sure hits", self._moments.check, node.title)
+            offer(menu, "Forget this sound…", self._forget_sound, node.title)
+
+    def _forget_sound(self, name: str) -> None:
+        def forget() -> None:
+            self._space.edit(lambda: self._library.teaching.forget(name), f"Forgot “{name}”.")
+
+        ask.confirm(self._tree, f"Forget “{name}”?", "Its examples and hits leave the timelines.", "Forget", forget)

@@ -1,0 +1,89 @@
+"""What can be done with whole recordings."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu, QWidget
+
+from organizer.library import Entry
+from organizer.ui import words
+from organizer.ui.controls import offer, popup
+from organizer.ui.desktop import reveal
+from organizer.ui.dialogs import ask
+from organizer.ui.dialogs.details import show_details
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.workspace import Workspace
+
+
+class RecordingCommands:
+    def __init__(self, space: Workspace, parent: QWidget) -> None:
+        self._space, self._library, self._parent = space, space.library, parent
+
+    def menu(self, ids: Sequence[int], subject: Subject, moments: Moments, point: QPoint) -> None:
+        def show(entries: list[Entry]) -> None:
+            menu = popup(self._parent)
+            if any(entry.recording for entry in entries):
+                offer(menu, "Play", moments.play, subject)
+                offer(menu, "Find similar", moments.find_similar, subject).setEnabled(len(entries) == 1)
+                offer(menu, "Export…", moments.export, subject)
+                menu.addSeparator()
+                offer(menu, "Star, or remove star", moments.star, subject)
+                offer(menu, "Note…", moments.note, subject).setEnabled(len(entries) == 1)
+            self.fill(menu, entries)
+            menu.popup(point)
+
+        self._space.tasks.read(self, lambda: self._library.recordings.entries(ids), lambda found: found and show(found))
+
+    def fill(self, menu: QMenu, entries: Sequence[Entry]) -> None:
+        recordings = [entry.recording for entry in entries if entry.recording]
+        unread = [entry.path for entry in entries if entry.state in ("problem", "cloud")]
+        if recordings:
+            offer(menu, "Add a tag…", self.tag, recordings, True)
+            offer(menu, "Remove a tag…", self.tag, recordings, False)
+            offer(menu, "Date recorded…", self.date, recordings, entries[0].date)
+            menu.addSeparator()
+            offer(menu, "Analyse again", self.analyse_again, [entry.path for entry in entries])
+        if unread:
+            verb = "Download and analyse" if entries[0].state == "cloud" else "Try again"
+            offer(menu, verb, self._space.import_asked.emit, lambda: self._library.folders.add(unread))
+        offer(menu, "Details…", show_details, self._space, self._parent, entries[0])
+        offer(menu, "Show in folder", reveal, entries[0].path.parent)
+        offer(
+            menu,
+            "Take out of the library…",
+            self.remove,
+            [entry.path for entry in entries],
+            words.count(len(entries), "file"),
+        )
+
+    def tag(self, recordings: Sequence[int], tagged: bool) -> None:
+        library = self._library
+
+        def apply(tag: str) -> None:
+            self._space.edit(lambda: library.marks.tag(recordings, tag, tagged))
+
+        def ask_which(known: list[str]) -> None:
+            title, verb = ("Add a tag to", "Add") if tagged else ("Remove a tag from", "Remove")
+            ask.name(self._parent, f"{title} {words.count(len(recordings), 'recording')}", verb, apply, known=known)
+
+        self._space.tasks.read(self, lambda: [branch.label for branch in library.tree().tags], ask_which)
+
+    def date(self, recordings: Sequence[int], current: datetime) -> None:
+        ask.date(
+            self._parent, current, lambda date: self._space.edit(lambda: self._library.marks.set_date(recordings, date))
+        )
+
+    def analyse_again(self, paths: Sequence[Path]) -> None:
+        self._space.import_asked.emit(lambda: self._library.folders.analyse_again(paths))
+
+    def remove(self, paths: Sequence[Path], what: str) -> None:
+        def take_out() -> None:
+            for path in paths:
+                self._library.folders.remove(path)
+
+        detail = "Nothing is deleted from your disk. Names, notes and corrections come back if you add it again."
+        ask.confirm(
+            self._parent, f"Take {what} out of the library?", detail, "Take out", lambda: self._space.edit(take_out)
+        )

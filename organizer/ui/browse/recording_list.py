@@ -1,0 +1,112 @@
+"""The list of recordings, each with a small timeline and who speaks in it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QPainter
+
+from organizer.library import Entry
+from organizer.library.text import readable
+from organizer.ui import cells, icons, words
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.painting import RIGHT, draw_dot, draw_text
+from organizer.ui.spans import whole
+from organizer.ui.table import Column, Table
+from organizer.ui.theme import colours
+from organizer.ui.workspace import Workspace
+
+_SORTS = {1: "name", 2: "date", 3: "duration"}
+_GLYPHS = {"waiting": "review", "problem": "problem", "offline": "offline", "missing": "offline", "cloud": "drop"}
+
+
+class RecordingList(Table[int, Entry]):
+    """Its items are the ids of entries."""
+
+    sorted = Signal()
+
+    def __init__(self, space: Workspace, moments: Moments) -> None:
+        def star(number: int, entry: Entry) -> None:
+            if entry.recording:
+                moments.star(Subject("", lambda: [whole(entry)]))
+
+        def look_up(ids: Sequence[int]) -> dict[int, Entry]:
+            return {entry.id: entry for entry in space.library.recordings.entries(ids)}
+
+        columns: list[Column[int, Entry]] = [
+            Column("", 30, _draw_star, lambda _, entry: "Starred" if entry.starred else "Not starred", star),
+            Column("Name", 0, _draw_name, _about),
+            Column("Recorded", 104, _draw_date, lambda _, entry: f"{entry.date:%Y-%m-%d %H:%M}"),
+            Column("Length", 76, _draw_length, lambda _, entry: words.clock(entry.duration)),
+            Column(
+                "Timeline", 130, lambda painter, cell, _, entry: cells.draw_strip(painter, cell, entry), lambda *_: ""
+            ),
+            Column("Who speaks", 0, _draw_speakers, _speakers),
+        ]
+        super().__init__("Recordings", space.tasks, columns, look_up)
+        self._kept = space.preferences
+        header = self.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.sectionClicked.connect(lambda section: self.sort_by(_SORTS.get(section)))
+        self._show_sort()
+
+    def sort_by(self, key: str | None) -> None:
+        """Sorting by the same key again turns the order round."""
+        if key:
+            self._kept.descending = not self._kept.descending if key == self._kept.sort else key != "name"
+            self._kept.sort = key
+            self.sorted.emit()
+        self._show_sort()
+
+    def _show_sort(self) -> None:
+        section = next(section for section, key in _SORTS.items() if key == self._kept.sort)
+        order = Qt.SortOrder.DescendingOrder if self._kept.descending else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(section, order)
+
+
+def _about(number: int, entry: Entry) -> str:
+    return "\n".join(filter(None, [readable(entry.path.name), readable(entry.path.parent), *entry.warnings]))
+
+
+def _speakers(number: int, entry: Entry) -> str:
+    return cells.trouble(entry) or "\n".join(f"{one.label}: {words.amount(one.seconds)}" for one in entry.speakers)
+
+
+def _draw_star(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    if entry.recording:
+        cells.draw_star(painter, cell, entry.starred)
+
+
+def _draw_name(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    c = colours()
+    if glyph := _GLYPHS.get(entry.state, "problem" if entry.warnings else ""):
+        mark = QRect(cell.left(), cell.top(), 16, cell.height())
+        icons.draw(painter, glyph, mark, c.warning if glyph == "problem" else c.muted, 14)
+        cell.adjust(21, 0, 0, 0)
+    draw_text(painter, cell, readable(entry.path.name), c.text if entry.state == "ready" else c.muted)
+
+
+def _draw_date(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    draw_text(painter, cell, f"{entry.date.day} {entry.date:%b %Y}", colours().muted, scale=0.93)
+
+
+def _draw_length(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    if entry.duration:
+        draw_text(
+            painter, cell.adjusted(0, 0, -8, 0), words.clock(max(entry.duration, 1)), colours().muted, RIGHT, scale=0.93
+        )
+
+
+def _draw_speakers(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    c = colours()
+    if trouble := cells.trouble(entry):
+        draw_text(painter, cell, trouble, c.muted if entry.state == "waiting" else c.warning, scale=0.93)
+        return
+    for shown, speaker in enumerate(entry.speakers):
+        more = len(entry.speakers) - shown
+        needed = 0.93 * painter.fontMetrics().horizontalAdvance(speaker.label) + (38 if more > 1 else 14)
+        if shown and needed > cell.width():
+            draw_text(painter, cell, f"+{more}", c.muted, scale=0.93)
+            return
+        draw_dot(painter, QRect(cell.left(), cell.top(), 9, cell.height()), c.series(speaker.person), 8)
+        line = cell.adjusted(13, 0, -24 if more > 1 else 0, 0)
+        cell.adjust(22 + draw_text(painter, line, speaker.label, c.text, scale=0.93), 0, 0, 0)

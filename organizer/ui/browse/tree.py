@@ -1,0 +1,214 @@
+"""The library tree: every way into the library, each with its hours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from organizer.library.filters import Filter
+from organizer.library.tree import Branch, Tree
+from organizer.ui import icons, words
+from organizer.ui.browse.facets import includes
+from organizer.ui.controls import styled
+from organizer.ui.painting import RIGHT, draw_dot, draw_pill, draw_text
+from organizer.ui.table import Index
+from organizer.ui.theme import colours, faded
+
+Page: TypeAlias = Literal["recordings", "people", "map", "duplicates"]
+PEOPLE_SHOWN = 8
+"""Unnamed people listed in the tree, after those with names. The People page has the rest."""
+_CHILDREN_SHOWN = 300
+_OPEN_AT_FIRST = ("People", "Folders", "Emotions")
+
+
+@dataclass(frozen=True)
+class Node:
+    title: str
+    glyph: str = ""
+    amount: str = ""
+    filter: Filter | None = None
+    whole: bool = False
+    """Its filter replaces all others, where most are combined with them."""
+    page: Page | None = None
+    branches: Sequence[Branch] = field(default=(), compare=False)
+    count: int = 0
+
+
+def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
+    def whole(branch: Branch, glyph: str, amount: str) -> list[Node]:
+        return [Node(branch.label, glyph, amount, branch.filter, True, count=branch.count)] * bool(branch.count)
+
+    def section(title: str, glyph: str, branches: Sequence[Branch], page: Page | None = None) -> list[Node]:
+        return [Node(title, glyph, page=page, branches=branches)] * bool(branches)
+
+    named = sum(not branch.label.removeprefix("Speaker ").isdigit() for branch in tree.people)
+    everything = tree.everything
+    return [
+        Node(everything.label, "list", words.amount(everything.seconds), Filter(), True, count=everything.count),
+        *whole(tree.starred, "star", words.amount(tree.starred.seconds)),
+        *whole(tree.problems, "problem", f"{tree.problems.count:,}"),
+        *whole(tree.review, "review", f"{tree.review.count:,}"),
+        *section("Folders", "folder", tree.folders),
+        Node("People", "people", f"{len(tree.people):,}", page="people", branches=tree.people[: named + PEOPLE_SHOWN]),
+        *section("Emotions", "happy", sorted(tree.emotions, key=lambda branch: branch.label == "neutral")),
+        *section("Sounds", "device", tree.sounds),
+        *section("Classes", "wave", tree.classes),
+        Node("Groups", "group", branches=groups),
+        *section("Dates", "date", tree.dates),
+        *section("Tags", "tag", tree.tags),
+        *section("Saved searches", "saved", tree.searches),
+        Node("Sound map", "map", page="map"),
+        Node("Duplicates", "copies", page="duplicates"),
+    ]
+
+
+def _leaf(branch: Branch, saved: bool) -> Node:
+    glyph = "" if saved else next(iter(branch.filter.emotions), "")
+    amount = words.amount(branch.seconds) if branch.seconds else ""
+    return Node(branch.label, glyph, amount, branch.filter, saved, branches=branch.children, count=branch.count)
+
+
+class _Item(QTreeWidgetItem):
+    node = Node("")
+
+
+class LibraryTree(QTreeWidget):
+    chosen = Signal(object, bool)
+    """A `Node`, and whether Ctrl was held to add it to others of its kind."""
+    menu_asked = Signal(object, QPoint)
+    groups_opened = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Library", headerHidden=True, indentation=14, uniformRowHeights=True)
+        styled(self, "side")
+        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.setExpandsOnDoubleClick(False)
+        self.setItemDelegate(_Delegate(self))
+        self.setViewportMargins(6, 8, 6, 4)
+        self.setMinimumWidth(170)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self._filter, self._page = Filter(), "recordings"
+        self.keyed = False
+        self.itemClicked.connect(self._choose)
+        self.itemExpanded.connect(self._opened)
+
+    def show_library(self, tree: Tree, groups: Sequence[Branch]) -> None:
+        self._fill(self.invisibleRootItem(), _sections(tree, groups))
+
+    def show_place(self, wanted: Filter, page: Page) -> None:
+        self._filter, self._page = wanted, page
+        self.viewport().update()
+
+    def item(self, *titles: str) -> QTreeWidgetItem | None:
+        """The item at a path of titles, among those that have been unfolded."""
+        item = self.invisibleRootItem()
+        for title in titles:
+            if (found := next((child for child in _children(item) if child.node.title == title), None)) is None:
+                return None
+            item = found
+        return item
+
+    def active(self, node: Node) -> bool:
+        if node.filter is None or self._page != "recordings":
+            return node.page == self._page
+        return node.filter == self._filter if node.whole else includes(self._filter, node.filter)
+
+    def _fill(self, parent: QTreeWidgetItem, nodes: Sequence[Node]) -> None:
+        """Bring a level up to date in place, so that what is unfolded and the keyboard's row stay."""
+        old = {(child.node.filter, child.node.filter or child.node.title): child for child in _children(parent)}
+        for row, node in enumerate(nodes):
+            item = old.pop((node.filter, node.filter or node.title), None)
+            new = item is None
+            item = item or _Item()
+            if parent.child(row) is not item:
+                unfolded = item.isExpanded()
+                if not new:
+                    parent.takeChild(parent.indexOfChild(item))
+                parent.insertChild(row, item)
+                item.setExpanded(unfolded)
+            changed, item.node = item.node != node, node
+            if changed:
+                item.setText(0, node.title)
+                size = words.dotted(words.count(node.count, "recording") if node.count else "", node.amount)
+                item.setToolTip(0, words.tip(node.title, size) if node.filter else "")
+                item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, size)
+            policy = QTreeWidgetItem.ChildIndicatorPolicy
+            folds = node.branches or (node.filter is None and node.page is None)
+            item.setChildIndicatorPolicy(policy.ShowIndicator if folds else policy.DontShowIndicator)
+            if new and node.filter is None and node.title in _OPEN_AT_FIRST:
+                item.setExpanded(True)
+            if item.isExpanded():
+                self._fill_below(item)
+        for gone in old.values():
+            parent.takeChild(parent.indexOfChild(gone))
+        self.viewport().update()
+
+    def _fill_below(self, item: _Item) -> None:
+        saved = item.node.glyph == "saved"
+        self._fill(item, [_leaf(branch, saved) for branch in item.node.branches[:_CHILDREN_SHOWN]])
+
+    def _opened(self, item: _Item) -> None:
+        self._fill_below(item)
+        if item.node.glyph == "group":
+            self.groups_opened.emit()
+
+    def _choose(self, item: _Item) -> None:
+        if item.node.filter is None and item.node.page is None:
+            item.setExpanded(not item.isExpanded())
+        else:
+            self.chosen.emit(item.node, bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.keyed = True
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(item := self.currentItem(), _Item):
+            self._choose(item)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        item = self.itemAt(event.pos()) if event.reason() == event.Reason.Mouse else self.currentItem()
+        if isinstance(item, _Item):
+            self.menu_asked.emit(item.node, event.globalPos())
+
+
+def _children(item: QTreeWidgetItem) -> list[_Item]:
+    return [child for row in range(item.childCount()) if isinstance(child := item.child(row), _Item)]
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, tree: LibraryTree) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item, tree, c = self._tree.itemFromIndex(index), self._tree, colours()
+        assert isinstance(item, _Item)
+        node, rect, active = item.node, option.rect.adjusted(0, 1, 0, -1), tree.active(item.node)
+        hovered = option.state & QStyle.StateFlag.State_MouseOver
+        focused = option.state & QStyle.StateFlag.State_HasFocus and (tree.keyed or not active)
+        painter.save()
+        fill = c.chosen if active else faded(c.raised, 1 if hovered else 0)
+        draw_pill(painter, rect, fill, 6, c.accent if focused else None)
+        mark, wanted = QRect(rect.left() + 3, rect.top(), 22, rect.height()), node.filter or Filter()
+        if node.glyph:
+            icons.draw(
+                painter, node.glyph, mark, c.warning if node.glyph == "problem" else c.accent if active else c.muted
+            )
+        elif node.whole or not (labels := wanted.people + wanted.groups + wanted.sounds + wanted.classes):
+            mark.setWidth(4)
+        else:
+            draw_dot(painter, mark, c.series(labels[0]) if isinstance(labels[0], int) else c.of("sound", labels[0]))
+        line = rect.adjusted(mark.width() + 7, 0, -8, 0)
+        line.adjust(0, 0, -6 - draw_text(painter, line, node.amount, c.muted, RIGHT, scale=0.88), 0)
+        draw_text(painter, line, node.title, c.text, bold=active)
+        painter.restore()

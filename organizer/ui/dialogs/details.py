@@ -1,0 +1,51 @@
+"""All that is known of one file, and the corrections that were set aside when its audio changed."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QListWidget, QPlainTextEdit, QWidget
+
+from organizer.library import Entry, Mark, Span
+from organizer.library.text import readable
+from organizer.ui import cells, words
+from organizer.ui.controls import label, named, row
+from organizer.ui.dialogs.ask import Question
+from organizer.ui.workspace import Workspace
+
+
+def show_details(space: Workspace, parent: QWidget, entry: Entry) -> None:
+    def show(marks: list[Mark]) -> None:
+        facts = [
+            ("File", readable(entry.path)),
+            ("State", cells.trouble(entry)),
+            ("Recorded", f"{entry.date:%Y-%m-%d %H:%M}"),
+            ("Length", words.clock(entry.duration, 1) if entry.duration else ""),
+            *(("Warning", warning) for warning in entry.warnings),
+            ("Your tags", ", ".join(mark.text for mark in marks if mark.kind == "tag")),
+            *((f"Note{_place(mark)}", mark.text) for mark in marks if mark.kind == "note"),
+            *((key.capitalize(), value) for key, value in entry.file_tags.items()),
+            ("Analysed with", ", ".join(dict.fromkeys(entry.models))),
+        ]
+        text = QPlainTextEdit("\n".join(f"{name}: {fact}" for name, fact in facts if fact), readOnly=True)
+        text.setMinimumSize(520, 240)
+        Question(parent, readable(entry.path.name), "Close", named(text, "Details"), cancel=False).ask(lambda: None)
+
+    space.tasks.read(show_details, lambda: space.library.marks.of(entry.recording or 0), show)
+
+
+def _place(mark: Mark) -> str:
+    return "" if mark.start is None else f" at {words.clock(mark.start)}"
+
+
+def review(space: Workspace, parent: QWidget, recording: int, aside: list[Span]) -> None:
+    def decide(keep: bool) -> None:
+        by = shift.value()
+        said = "The corrections are back." if keep else "The corrections were discarded."
+        space.edit(lambda: space.library.corrections.review(recording, keep, shift=by), said)
+
+    listed = named(QListWidget(), "Corrections set aside")
+    listed.addItems([words.dotted(words.span(span.start, span.end), span.track, span.label) for span in aside])
+    shift = named(QDoubleSpinBox(minimum=-360_000, maximum=360_000, suffix=" s"), "Move them by")
+    why = "The audio in this file has changed since you made these, so they may no longer be at the right times."
+    hint = label("If 10 s were cut from the start, move them by -10 s.", "muted")
+    body = label(why, wrap=True), listed, row(label("Move them by"), shift, None), hint
+    question = Question(parent, "Corrections set aside", "Put back", *body)
+    question.also("Discard", lambda: decide(False))
+    question.ask(lambda: decide(True), listed)

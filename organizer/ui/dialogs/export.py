@@ -1,0 +1,193 @@
+"""Exporting audio or labels. A supercut can be heard first, and its segments unticked."""
+
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QWidget
+
+from organizer.library import Span
+from organizer.library.exports import FORMATS, ExportError, TargetExists
+from organizer.library.exports.names import safe
+from organizer.library.text import readable
+from organizer.ui import words
+from organizer.ui.controls import button, label, named, row
+from organizer.ui.desktop import reveal
+from organizer.ui.dialogs import ask
+from organizer.ui.dialogs.ticking import TickList
+from organizer.ui.listening import Queue
+from organizer.ui.notices import Notice
+from organizer.ui.workspace import Workspace
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class ExportDialog(ask.Question):
+    def __init__(self, space: Workspace, parent: QWidget, title: str, spans: Sequence[Span]) -> None:
+        self._space, self._title = space, title
+        self._cancelled, self._share, self._busy = threading.Event(), 0.0, False
+        self.ticks = TickList(space, "What to export", spans, ticked=True)
+        self.format = named(QComboBox(), "Format")
+        for name, kind in FORMATS.items():
+            self.format.addItem(kind.title, name)
+        self.separate = QCheckBox("A file for each")
+        self.emotion, self.gender = QCheckBox("Include emotion"), QCheckBox("Include gender")
+        folder = space.preferences.export_folder or QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.HomeLocation
+        )
+        self.target = named(QLineEdit(readable(Path(folder, safe(title) or "export"))), "Save as")
+        self.summary, self.hint, self.error = (
+            label("", "muted"),
+            label("", "muted", wrap=True),
+            label("", "warning", wrap=True),
+        )
+        self._bar = named(QProgressBar(textVisible=False, visible=False), "Export progress")
+        self.preview = button("Preview", self._preview, icon="play")
+        every = (
+            button("All", lambda: self.ticks.tick_all(True), role="link"),
+            button("None", lambda: self.ticks.tick_all(False), role="link"),
+        )
+        super().__init__(
+            parent,
+            f"Export {title}",
+            "Export",
+            self.ticks,
+            row(self.preview, self.summary, None, *every),
+            row(self.format, self.separate, self.emotion, self.gender, None, gap=12),
+            row(self.target, button("Browse…", self._browse)),
+            self.hint,
+            self.error,
+            self._bar,
+        )
+        self._ticking = QTimer(self, interval=100)
+        self._ticking.timeout.connect(lambda: self._bar.setValue(round(100 * self._share)))
+        self.format.currentIndexChanged.connect(self._update)
+        self.separate.toggled.connect(self._update)
+        self.ticks.ticks_changed.connect(self._update)
+        self.finished.connect(self._stop)
+        space.listening.changed.connect(self._show_preview)
+        self.format.setFocus()
+        self._update()
+
+    def _into_folder(self) -> bool:
+        kind, ticked = FORMATS[self.format.currentData()], self.ticks.ticked
+        return (
+            self.separate.isChecked()
+            if kind.audio
+            else kind.one_recording and len({span.recording for span in ticked}) > 1
+        )
+
+    def _path(self) -> Path:
+        """What was typed, with the format's suffix in place of any other format's."""
+        path = Path(os.path.expanduser(self.target.text().strip()))  # noqa: PTH111 (Path.expanduser raises for ~nobody)
+        if any(path.suffix.lower() == kind.suffix.lower() for kind in FORMATS.values()):
+            path = path.with_suffix("")
+        return path if self._into_folder() else Path(f"{path}{FORMATS[self.format.currentData()].suffix}")
+
+    def _update(self) -> None:
+        kind, ticked = FORMATS[self.format.currentData()], self.ticks.ticked
+        self.target.setText(os.fspath(self._path()))
+        self.summary.setText(
+            words.dotted(f"{len(ticked):,} of {len(self.ticks.items):,}", words.amount(sum(s.duration for s in ticked)))
+        )
+        self.separate.setEnabled(kind.audio and len(self.ticks.items) > 1)
+        if self._into_folder():
+            self.hint.setText(f"A folder, with a file for each {'segment' if kind.audio else 'recording'}.")
+        elif kind.audio:
+            self.hint.setText(
+                "One file, with a list of its sources and times beside it."
+                if len(ticked) > 1
+                else "At the original's rate, channels and level."
+            )
+        else:
+            self.hint.setText("Labels that you have confirmed are told apart from guesses.")
+        self.error.hide()
+        self.verb.setEnabled(bool(ticked) and not self._busy)
+        self.preview.setEnabled(bool(ticked))
+
+    def _previewing(self) -> bool:
+        return self._space.listening.playing and self._space.listening.queue.source is self
+
+    def _preview(self) -> None:
+        listening = self._space.listening
+        listening.stop() if self._previewing() else listening.play(
+            Queue(self.ticks.ticked, self._title, self, follow=False)
+        )
+
+    def _show_preview(self) -> None:
+        self.preview.setText("Stop" if self._previewing() else "Preview")
+
+    def _browse(self) -> None:
+        if self._into_folder():
+            ask.folder(self, "Export into", lambda folder: self.target.setText(os.fspath(folder)))
+        else:
+            ask.target(
+                self, "Export as", self._path(), lambda path: self.target.setText(os.fspath(path)), confirm=False
+            )
+
+    def _stop(self) -> None:
+        self._cancelled.set()
+        self._space.tasks.cancel(self)
+        if self._previewing():
+            self._space.listening.stop()
+
+    def accept(self) -> None:
+        """The dialog stays until the files are written, so that a refusal can be put right."""
+        self._export(overwrite=False)
+
+    def _export(self, *, overwrite: bool) -> None:
+        library, spans, target, name = self._space.library, self.ticks.ticked, self._path(), self.format.currentData()
+        emotion, gender, separate = (box.isChecked() for box in (self.emotion, self.gender, self.separate))
+        if not target.is_absolute():
+            self._failed(ExportError("Give the whole path, or choose a place with Browse."))
+            return
+
+        def write() -> list[Path]:
+            return library.export(
+                spans,
+                target,
+                name,
+                emotion=emotion,
+                gender=gender,
+                separate=separate,
+                overwrite=overwrite,
+                progress=self._advance,
+            )
+
+        self._set_busy(True)
+        self._space.tasks.job(write, lambda paths: self._written(target, paths), self._failed, key=self)
+
+    def _advance(self, share: float) -> None:
+        if self._cancelled.is_set():
+            raise _Cancelled
+        self._share = share
+
+    def _set_busy(self, busy: bool) -> None:
+        self._busy = busy
+        self._bar.setVisible(busy)
+        self._ticking.start() if busy else self._ticking.stop()
+        self._update()
+
+    def _written(self, target: Path, paths: list[Path]) -> None:
+        self._space.preferences.export_folder = readable(target.parent)
+        self._space.done.emit(
+            Notice(f"Exported {readable(target.name)}.", offer="Show", accepted=lambda: reveal(paths[0].parent))
+        )
+        super().accept()
+
+    def _failed(self, error: Exception) -> None:
+        self._set_busy(False)
+        if isinstance(error, TargetExists):
+            names = "\n".join(readable(path) for path in error.paths[:6])
+            title = f"Replace {words.count(len(error.paths), 'file')}?"
+            ask.confirm(self, title, names, "Replace", lambda: self._export(overwrite=True), final=True)
+        elif isinstance(error, ExportError):
+            self.error.setText(str(error))
+            self.error.show()
+        else:
+            self.reject()
+            self._space.report(error)

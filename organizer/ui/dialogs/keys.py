@@ -1,0 +1,38 @@
+"""What the mouse and the keys do that no menu shows."""
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from organizer.ui.controls import label
+from organizer.ui.dialogs.ask import Question
+
+_SECTIONS = {
+    "Anywhere": {
+        "Space": "Play or pause",
+        "F6": "Go to the next panel",
+        "Right-click, or the Menu key": "All that can be done with something",
+        "Y, N": "Yes or no: the label is right, more like this, the same person",
+    },
+    "Tree and lists": {
+        "Click a person, emotion or sound": "List and play it. Ctrl-click adds to others of its kind",
+        "Enter": "Play from this row",
+        "Drag a row out": "Hand the clip to another program",
+    },
+    "Timeline": {
+        "Wheel or pinch": "Zoom. With Shift, scroll",
+        "Drag across the waveform": "Mark a span, and find others like it",
+        "Left, Right": "Move the playhead, or go along a lane. With Shift, mark a span",
+        "Drag a segment's edge": "Correct it. I and O move its edges to the playhead",
+        "Click a lane's name": "Play the lane. Double-click to name a speaker",
+    },
+}
+
+
+def show_keys(parent: QWidget) -> None:
+    grid = QGridLayout(horizontalSpacing=24, verticalSpacing=5)
+    for title, keys in _SECTIONS.items():
+        grid.addWidget(label(title, "muted"), grid.rowCount(), 0)
+        for key, effect in keys.items():
+            grid.addWidget(label(key, "title"), grid.rowCount(), 0)
+            grid.addWidget(label(effect), grid.rowCount() - 1, 1)
+        grid.setRowMinimumHeight(grid.rowCount(), 6)
+    Question(parent, "Keys and mouse", "Close", grid, cancel=False).open()

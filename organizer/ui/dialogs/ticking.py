@@ -1,0 +1,90 @@
+"""A list of spans to listen to and tick."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, Signal
+from PySide6.QtGui import QPainter
+
+from organizer.library import Span
+from organizer.ui import cells, icons, words
+from organizer.ui.cells import Home
+from organizer.ui.controls import action, styled
+from organizer.ui.painting import draw_pill, draw_text
+from organizer.ui.table import Column, Table
+from organizer.ui.theme import LIGHT, colours
+from organizer.ui.workspace import Workspace
+
+
+class TickList(Table[Span, Home]):
+    """Space ticks the selected rows, and Enter plays one."""
+
+    ticks_changed = Signal()
+
+    def __init__(self, space: Workspace, name: str, spans: Sequence[Span], *, ticked: bool) -> None:
+        self._listening, self._usual = space.listening, ticked
+        self._flipped: set[Span] = set()
+        columns: list[Column[Span, Home]] = [
+            Column(
+                "",
+                32,
+                self._draw_tick,
+                lambda s, _: "Ticked" if self._has(s) else "Not ticked",
+                lambda s, _: self.flip([s]),
+            ),
+            Column("", 26, self._draw_play, lambda *_: "Play", lambda span, _: space.listening.sample(span)),
+            Column("", 0, lambda p, cell, s, home: self._draw(p, cell, s, home.name), lambda _, home: home.name),
+            Column("", 110, lambda p, cell, s, _: self._draw(p, cell, s, s.label), lambda span, _: span.label),
+            Column("", 130, lambda p, cell, s, _: self._draw(p, cell, s, _times(s)), lambda span, _: _times(span)),
+        ]
+        super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=28)
+        styled(self, "card")
+        self.horizontalHeader().hide()
+        self.setMinimumSize(540, 28 * min(max(len(spans), 2), 7) + 4)
+        self.show_items(spans)
+        self.entered.connect(lambda row: space.listening.sample(self.items[row]))
+        action(self, "Tick", lambda: self.flip(self.selected()), "Space", local=True)
+        space.listening.changed.connect(self._repaint)
+
+    @property
+    def ticked(self) -> list[Span]:
+        return [span for span in self.items if self._has(span)] if self._flipped else list(self.items) * self._usual
+
+    def flip(self, spans: Sequence[Span]) -> None:
+        self._flipped ^= set(spans)
+        self._repaint()
+        self.ticks_changed.emit()
+
+    def tick_all(self, ticked: bool) -> None:
+        self._usual, self._flipped = ticked, set()
+        self.flip([])
+
+    def _has(self, span: Span) -> bool:
+        return (span in self._flipped) != self._usual
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+    def _draw_tick(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+        box = QRect(0, 0, 16, 16)
+        box.moveCenter(cell.center())
+        if self._has(span):
+            draw_pill(painter, box, LIGHT.accent, 4)
+            icons.draw(painter, "ticked", box, LIGHT.on_accent, 14)
+        else:
+            draw_pill(painter, box, colours().base, 4, colours().muted)
+
+    def _draw_play(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+        cells.draw_play(painter, cell, self._listening.hears(span))
+
+    def _draw(self, painter: QPainter, cell: QRect, span: Span, text: str) -> None:
+        draw_text(
+            painter,
+            cell,
+            text,
+            colours().text if self._has(span) else colours().muted,
+            bold=self._listening.hears(span),
+        )
+
+
+def _times(span: Span) -> str:
+    return words.span(span.start, span.end)

@@ -1,0 +1,166 @@
+"""People as a grid of cards."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from organizer.library import Person
+from organizer.ui import icons, words
+from organizer.ui.controls import styled
+from organizer.ui.listening import Listening
+from organizer.ui.painting import CENTRE, draw_avatar, draw_pill, draw_text
+from organizer.ui.people.commands import heard
+from organizer.ui.table import Index
+from organizer.ui.theme import colours
+
+CARD = QSize(164, 172)
+_ROOT = QModelIndex()
+
+
+def avatar_in(cell: QRect) -> QRect:
+    return QRect(cell.center().x() - 35, cell.top() + 18, 72, 72)
+
+
+def name_in(cell: QRect) -> QRect:
+    return QRect(cell.left() + 12, cell.top() + 98, cell.width() - 24, 22)
+
+
+class Cards(QListView):
+    """A click on the picture plays a sample, and one on the name asks for a name."""
+
+    sample_asked = Signal(object)
+    name_asked = Signal(object)
+    entered = Signal(object)
+    menu_asked = Signal(QPoint)
+
+    def __init__(self, listening: Listening) -> None:
+        super().__init__(accessibleName="People", uniformItemSizes=True, isWrapping=True)
+        styled(self, "side")
+        self.people: Sequence[Person] = ()
+        self.listening = listening
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.verticalScrollBar().setSingleStep(30)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        listening.changed.connect(self.viewport().update)
+
+    def selected(self) -> list[Person]:
+        return [
+            person
+            for part in self.selectionModel().selection()
+            for person in self.people[part.top() : part.bottom() + 1]
+        ]
+
+    def show_people(self, people: Sequence[Person]) -> None:
+        if people == self.people:
+            return
+        selected, scrolled = {person.id for person in self.selected()}, self.verticalScrollBar().value()
+        self._model.beginResetModel()
+        self.people = people
+        self._model.endResetModel()
+        for row, person in enumerate(people):
+            if person.id in selected:
+                self.selectionModel().setCurrentIndex(self._model.index(row), QItemSelectionModel.SelectionFlag.Select)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        point = event.position().toPoint()
+        if (
+            (index := self.indexAt(point)).isValid()
+            and event.button() == Qt.MouseButton.LeftButton
+            and not event.modifiers()
+        ):
+            cell, person = self.visualRect(index), self.people[index.row()]
+            if avatar_in(cell).contains(point):
+                self.sample_asked.emit(person)
+            elif name_in(cell).contains(point):
+                self.name_asked.emit(person)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if (index := self.indexAt(event.position().toPoint())).isValid():
+            self.entered.emit(self.people[index.row()])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.entered.emit(self.people[self.currentIndex().row()])
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.selected():
+            self.menu_asked.emit(event.globalPos())
+
+
+def _gender(person: Person) -> str:
+    return "" if not person.gender else person.gender if person.gender_confirmed else f"sounds {person.gender}"
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, cards: Cards) -> None:
+        super().__init__(cards)
+        self._cards = cards
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self._cards.people)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        person = self._cards.people[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return words.tip(
+                person.label, heard(person), "Click the picture to hear them. Double-click for all that they say."
+            )
+        return {
+            Qt.ItemDataRole.DisplayRole: person.label,
+            Qt.ItemDataRole.AccessibleDescriptionRole: heard(person),
+        }.get(Qt.ItemDataRole(role))
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, cards: Cards) -> None:
+        super().__init__(cards)
+        self._cards = cards
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return CARD
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        c, cell, person, listening = colours(), option.rect, self._cards.people[index.row()], self._cards.listening
+        selected, hovered = (
+            option.state & QStyle.StateFlag.State_Selected,
+            option.state & QStyle.StateFlag.State_MouseOver,
+        )
+        focused = option.state & QStyle.StateFlag.State_HasFocus
+        playing = bool(listening.playing and listening.span and listening.span.person == person.id)
+        painter.save()
+        painter.setOpacity(0.55 if person.hidden else 1.0)
+        draw_pill(
+            painter,
+            cell.adjusted(5, 5, -5, -5),
+            c.chosen if selected else c.base,
+            10,
+            c.accent if selected or focused else c.line,
+        )
+        avatar, line = avatar_in(cell), name_in(cell)
+        draw_avatar(painter, avatar, person.id, person.name)
+        badge = QRect(avatar.right() - 22, avatar.bottom() - 22, 26, 26)
+        draw_pill(painter, badge, c.accent if playing or hovered else c.base, 13, c.line)
+        icons.draw(painter, "pause" if playing else "play", badge, c.on_accent if playing or hovered else c.text, 14)
+        if person.name or not hovered:
+            draw_text(painter, line, person.label, c.text if person.name else c.muted, CENTRE, bold=bool(person.name))
+        else:
+            draw_text(painter, line, "Add a name", c.accent, CENTRE, bold=True)
+        draw_text(painter, line.translated(0, 21), heard(person), c.muted, CENTRE, scale=0.85)
+        draw_text(
+            painter, line.translated(0, 38), "hidden" if person.hidden else _gender(person), c.muted, CENTRE, scale=0.85
+        )
+        painter.restore()

@@ -1,0 +1,131 @@
+"""What the user can say of people, from the People page, the tree or a lane."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from organizer.library import Filter, Person, Span
+from organizer.ui import words
+from organizer.ui.controls import offer
+from organizer.ui.dialogs import ask
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.people.splitting import ask_which_recordings
+from organizer.ui.workspace import Workspace
+
+_GENDERS = {"Female": "female", "Male": "male", "Leave unsaid": "unknown", "Estimate from the voice": None}
+
+
+def heard(person: Person) -> str:
+    return words.dotted(words.amount(person.seconds), words.count(person.recordings, "recording"))
+
+
+class PeopleCommands:
+    def __init__(self, space: Workspace, parent: QWidget, moments: Moments) -> None:
+        self._space, self._people, self._parent, self._moments = space, space.library.people, parent, moments
+
+    def fill(self, menu: QMenu, person: int, label: str, *, hidden: bool = False) -> None:
+        space, theirs = self._space, Filter(people=(person,))
+        offer(menu, "Name…", self.name, person)
+        offer(menu, "Show all that they say", space.filter_asked.emit, theirs)
+        offer(menu, "Show everyone else", space.filter_asked.emit, Filter(without_people=(person,)))
+        offer(
+            menu, "Export all that they say…", self._moments.export, Subject(label, lambda: space.library.find(theirs))
+        )
+        menu.addSeparator()
+        genders = menu.addMenu("Gender")
+        for title, gender in _GENDERS.items():
+            offer(genders, title, self._set_gender, person, gender)
+        offer(menu, "Some of this is someone else…", self.choose_split, person, label)
+        offer(menu, "Show among people" if hidden else "Hide", self.hide, [person], not hidden)
+        offer(menu, "Forget this voice…", self.forget, person, label)
+
+    def play_sample(self, person: Person) -> None:
+        def play(sample: Span | None) -> None:
+            if sample:
+                self._space.listening.sample(sample, person.label)
+            else:
+                self._space.say(f"No recording of {person.label} can be played now.")
+
+        self._space.tasks.read(self, lambda: self._people.sample(person.id), play)
+
+    def name(self, person: int) -> None:
+        def show(found: tuple[Person, list[str]]) -> None:
+            who, names = found
+            hint = f"{heard(who)}. The name reaches every recording of this voice, past and future."
+            title = f"Rename {who.name}" if who.name else f"Who is {who.label}?"
+            question = ask.name(
+                self._parent,
+                title,
+                "Name",
+                lambda name: self._name(who, name),
+                text=who.name or "",
+                known=names,
+                hint=hint,
+            )
+            if who.name:
+                question.also("Remove the name", lambda: self._rename(who, None))
+
+        self._space.tasks.read(
+            self, lambda: (self._people.get(person), [p.name for p in self._people.all() if p.name]), show
+        )
+
+    def _name(self, who: Person, name: str) -> None:
+        def decide(namesakes: list[Person]) -> None:
+            other = next((person for person in namesakes if person.id != who.id), None)
+            if other is None:
+                self._rename(who, name)
+                return
+            detail = f"{other.label} is already in the library: {heard(other)}. If this is the same person, merge them."
+            question = ask.confirm(
+                self._parent, f"Is this the same {other.label}?", detail, "Merge", lambda: self._merge([other, who])
+            )
+            question.also("No, another person", lambda: self._rename(who, name))
+
+        self._space.tasks.read(self, lambda: self._people.named(name), decide)
+
+    def _rename(self, who: Person, name: str | None) -> None:
+        said = f"Named {name} in {words.count(who.recordings, 'recording')}." if name else "Removed the name."
+        self._space.edit(lambda: self._people.rename(who.id, name), said)
+
+    def merge(self, people: Sequence[Person], declined: Callable[[], object] = lambda: None) -> None:
+        """Asks first only if a name would be lost."""
+        people = sorted(people, key=lambda person: (person.name is None, -person.seconds))
+        if lost := [person.name for person in people[1:] if person.name and person.name != people[0].name]:
+            detail = f"They become one person, called {people[0].label}, in place of {', '.join(lost)}."
+            ask.confirm(
+                self._parent, f"Merge {len(people)} people?", detail, "Merge", lambda: self._merge(people)
+            ).rejected.connect(declined)
+        else:
+            self._merge(people)
+
+    def _merge(self, people: Sequence[Person]) -> None:
+        self._space.edit(
+            lambda: self._people.merge([person.id for person in people]), f"Merged into {people[0].label}."
+        )
+
+    def split(self, person: int, recordings: Sequence[int]) -> None:
+        said = f"Someone new now speaks in {words.count(len(recordings), 'recording')}."
+        self._space.edit(lambda: self._people.split(person, recordings), said)
+
+    def choose_split(self, person: int, label: str) -> None:
+        ask_which_recordings(
+            self._space, self._parent, person, label, lambda recordings: self.split(person, recordings)
+        )
+
+    def hide(self, people: Sequence[int], hidden: bool) -> None:
+        def apply() -> None:
+            with self._space.library.history.together("Hide" if hidden else "Show"):
+                for person in people:
+                    self._people.hide(person, hidden)
+
+        self._space.edit(apply, f"Hid {words.count(len(people), 'person', 'people')}." if hidden else "")
+
+    def forget(self, person: int, label: str) -> None:
+        def apply() -> None:
+            self._space.edit(lambda: self._people.forget(person), then=lambda _: self._space.say(f"Forgot {label}."))
+
+        detail = "Their name, voiceprints and turns are erased from the library and its backups. The audio stays."
+        ask.confirm(self._parent, f"Forget {label}?", f"{detail} This cannot be undone.", "Forget", apply, final=True)
+
+    def _set_gender(self, person: int, gender: str | None) -> None:
+        self._space.edit(lambda: self._people.set_gender(person, gender))

@@ -1,0 +1,141 @@
+"""The queue of "same person?" questions, each answered by ear with one key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from organizer.library import Library, Person, Span
+from organizer.ui import cells, words
+from organizer.ui.controls import action, button, column, label, row, styled
+from organizer.ui.listening import Listening, Queue
+from organizer.ui.painting import draw_avatar, draw_pill, draw_text
+from organizer.ui.people.commands import PeopleCommands, heard
+from organizer.ui.theme import colours
+from organizer.ui.workspace import Workspace
+
+MOST = 50
+_HEARD_FOR = 4.0  # seconds of each voice when the two are played in turn
+
+
+@dataclass(frozen=True)
+class Pair:
+    people: tuple[Person, Person]
+    samples: Sequence[Span]
+    together: bool
+    """They speak in one recording."""
+    waiting: int
+
+    @property
+    def ids(self) -> frozenset[int]:
+        return frozenset(person.id for person in self.people)
+
+
+def _next_pair(library: Library, skipped: frozenset[frozenset[int]], current: frozenset[int]) -> Pair | None:
+    """The pair being asked about stays for as long as it is suggested, so that a key never answers for another."""
+    suggestions = [
+        s for s in library.suggestions.all(MOST + len(skipped)) if frozenset((s.person, s.other)) not in skipped
+    ]
+    if not suggestions:
+        return None
+    best = next((s for s in suggestions if {s.person, s.other} == current), suggestions[0])
+    people = library.people.get(best.person), library.people.get(best.other)
+    samples = [sample for person in people if (sample := library.people.sample(person.id))]
+    return Pair(people, samples, best.together, len(suggestions))
+
+
+class Questions(QWidget):
+    def __init__(self, space: Workspace, commands: PeopleCommands, keys: QWidget) -> None:
+        """The keys work while `keys` has the focus."""
+        super().__init__(accessibleName="Same person?")
+        styled(self, "card")
+        self._space, self._commands = space, commands
+        self.pair: Pair | None = None
+        self._skipped: frozenset[frozenset[int]] = frozenset()
+        self._answering = False
+        self._voices = [_Voice(space.listening, commands) for _ in range(2)]
+        self._note = label("", "muted")
+        action(keys, "Hear both", self.listen, "H", local=True)
+        action(keys, "Skip", self.skip, "K", local=True)
+        self.same = button("Same (Y)", lambda: self.answer(True), role="primary")
+        self.different = button("Different (N)", lambda: self.answer(False))
+        answers = row(
+            button("Hear both (H)", self.listen, icon="play"),
+            None,
+            button("Skip (K)", self.skip),
+            self.different,
+            self.same,
+        )
+        asking = column(row(label("Same person?", "title"), self._note, None, gap=10), answers, gap=8)
+        self.setLayout(row(*self._voices, asking, margins=(10, 10, 14, 10), gap=10))
+        self.hide()
+
+    def reload(self) -> None:
+        skipped, current = self._skipped, self.pair.ids if self.pair else frozenset()
+        self._space.tasks.read(self, lambda: _next_pair(self._space.library, skipped, current), self._show)
+
+    def listen(self) -> None:
+        if self.pair:
+            parts = [span.between(span.start, min(span.end, span.start + _HEARD_FOR)) for span in self.pair.samples]
+            self._space.listening.play(Queue(parts, "Same person?", follow=False))
+
+    def answer(self, same: bool) -> None:
+        if pair := self._take():
+            if same:
+                self._commands.merge(pair.people, declined=self.reload)
+            else:
+                self._space.edit(lambda: self._space.library.people.keep_apart(*pair.ids), "Kept apart.")
+
+    def skip(self) -> None:
+        if pair := self._take():
+            self._skipped |= {pair.ids}
+            self.reload()
+
+    def _take(self) -> Pair | None:
+        """Each question takes one answer."""
+        if self._answering or not self.isVisible():
+            return None
+        self._answering = True
+        self._space.tasks.cancel(self)
+        self._space.listening.stop()
+        return self.pair
+
+    def _show(self, pair: Pair | None) -> None:
+        self.pair, answered, self._answering = pair, self._answering, False
+        self.setVisible(pair is not None)
+        if pair:
+            for voice, person in zip(self._voices, pair.people, strict=True):
+                voice.show_person(person)
+            left = f"{MOST}+ to answer" if pair.waiting >= MOST else f"{pair.waiting} to answer"
+            self._note.setText(words.dotted(left, "both speak in one recording" if pair.together else ""))
+            if answered:
+                self.listen()
+
+
+class _Voice(QAbstractButton):
+    def __init__(self, listening: Listening, commands: PeopleCommands) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        self._listening = listening
+        self._person: Person | None = None
+        self.setFixedSize(QSize(226, 62))
+        self.clicked.connect(lambda: self._person and commands.play_sample(self._person))
+        listening.changed.connect(self.update)
+
+    def show_person(self, person: Person) -> None:
+        self._person = person
+        self.setAccessibleName(f"Hear {person.label}")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (person := self._person) is None:
+            return
+        c, span = colours(), self._listening.span
+        playing = bool(self._listening.playing and span and span.person == person.id)
+        with QPainter(self) as painter:
+            draw_pill(painter, self.rect(), c.chosen if playing else c.window, 8, c.accent if self.hasFocus() else None)
+            draw_avatar(painter, QRect(9, 9, 44, 44), person.id, person.name)
+            draw_text(painter, QRect(62, 11, 134, 20), person.label, c.text, bold=True)
+            draw_text(painter, QRect(62, 31, 160, 20), heard(person), c.muted, scale=0.85)
+            cells.draw_play(painter, QRect(196, 11, 24, 20), playing)

@@ -1,0 +1,41 @@
+"""What the window remembers from one run to the next."""
+
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QByteArray, QSettings
+
+T = TypeVar("T")
+
+
+class _Kept(Generic[T]):
+    def __init__(self, default: T) -> None:
+        self._default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, preferences: "Preferences", owner: type) -> T:
+        value: Any = preferences.settings.value(self._name, self._default, type(self._default))
+        return value
+
+    def __set__(self, preferences: "Preferences", value: T) -> None:
+        preferences.settings.setValue(self._name, value)
+
+
+class Preferences:
+    theme = _Kept("system")
+    geometry = _Kept(QByteArray())
+    columns = _Kept(QByteArray())
+    rows = _Kept(QByteArray())
+    show_similar = _Kept(True)
+    spectrogram = _Kept(False)
+    sort = _Kept("name")
+    descending = _Kept(False)
+    play_on_click = _Kept(True)
+    skip_silence = _Kept(False)
+    even_loudness = _Kept(False)
+    device = _Kept("")
+    export_folder = _Kept("")
+
+    def __init__(self, settings: QSettings) -> None:
+        self.settings = settings

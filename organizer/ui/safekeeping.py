@@ -1,0 +1,56 @@
+"""Backups, and the file that holds all that the user has said."""
+
+from datetime import date
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from organizer.library.text import readable
+from organizer.ui.desktop import reveal
+from organizer.ui.dialogs import ask
+from organizer.ui.notices import Notice
+from organizer.ui.workspace import Workspace
+
+
+class Safekeeping:
+    def __init__(self, space: Workspace, parent: QWidget) -> None:
+        self._space, self._library, self._parent = space, space.library, parent
+
+    def _tell(self, text: str, folder: Path) -> None:
+        self._space.done.emit(Notice(text, offer="Show", accepted=lambda: reveal(folder)))
+
+    def back_up(self) -> None:
+        self._space.tasks.job(self._library.backups.make, lambda path: self._tell("Backed up.", path.parent))
+
+    def choose_backup_folder(self) -> None:
+        def move(folder: Path) -> None:
+            told = f"Backups are now kept in {readable(folder.name)}."
+            self._space.tasks.write(lambda: self._library.backups.move_to(folder), lambda kept: self._tell(told, kept))
+
+        ask.folder(self._parent, "Keep backups in", move)
+
+    def export_edits(self) -> None:
+        def write(path: Path) -> None:
+            told = f"Exported {readable(path.name)}."
+            self._space.tasks.write(
+                lambda: self._library.export_edits(path, overwrite=True), lambda _: self._tell(told, path.parent)
+            )
+
+        ask.target(
+            self._parent,
+            "Export names, corrections and notes",
+            Path.home() / f"organizer-edits-{date.today()}.json",
+            write,
+        )
+
+    def import_edits(self) -> None:
+        def read(paths: list[Path]) -> None:
+            self._space.edit(lambda: self._library.import_edits(paths[0]), f"Imported {readable(paths[0].name)}.")
+
+        ask.files(self._parent, "Import names, corrections and notes", "*.json", read)
+
+    def remake_index(self) -> None:
+        self._space.say("Remaking the search index…")
+        self._space.tasks.job(
+            lambda: self._library.similar.remake_index(), lambda _: self._space.say("The search index is remade.")
+        )

@@ -1,0 +1,111 @@
+"""Corrections made on the timeline, and the menus that offer them."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from organizer.engine.timeline import CLASSES, EMOTIONS, Segment, Track
+from organizer.library import Span
+from organizer.library.corrections import Label
+from organizer.ui.controls import offer
+from organizer.ui.dialogs import ask
+from organizer.ui.timeline.opened import Opened
+from organizer.ui.timeline.view import Selection, View
+from organizer.ui.workspace import Workspace
+
+SOUNDS = ("applause", "laughter", "music")
+
+
+class Editing:
+    def __init__(self, space: Workspace, view: View, parent: QWidget) -> None:
+        self._space, self._corrections, self._view, self._parent = space, space.library.corrections, view, parent
+
+    def _segment(self) -> Span | None:
+        """The selected segment of a track, or else a word to the user."""
+        if (selection := self._view.selection) and isinstance(selection.segment, Span):
+            return selection.segment
+        self._space.say("Select a segment in one of the lanes first.")
+        return None
+
+    def resize(self, selection: Selection, wanted: Segment) -> None:
+        if isinstance(span := selection.segment, Span):
+            self._space.edit(lambda: self._corrections.resize(span, wanted.start, wanted.end))
+
+    def edge_to_playhead(self, edge: str) -> None:
+        """Move an edge of the selected segment, or of the marked span, which it begins if there is none."""
+        view, selection = self._view, self._view.selection
+        old = selection.segment if selection else Segment(0.0, view.sheet.duration)
+        new = Segment(view.playhead, old.end) if edge == "start" else Segment(old.start, view.playhead)
+        if new.duration <= 0:
+            self._space.say(f"The playhead is on the wrong side of the selection to be its {edge}.")
+        elif selection and isinstance(old, Span):
+            self.resize(selection, new)
+        else:
+            view.select(Selection(new))
+
+    def split(self) -> None:
+        at = self._view.playhead
+        if span := self._segment():
+            if span.start < at < span.end:
+                self._space.edit(lambda: self._corrections.split(span, at))
+            else:
+                self._space.say("Put the playhead inside the segment, where it should be split.")
+
+    def join(self) -> None:
+        """With the next segment in its lane."""
+        lane = self._view.selection.lane if self._view.selection else None
+        if (span := self._segment()) and lane:
+            following = next((s for s in lane.segments if s.start > span.start and isinstance(s, Span)), None)
+            if following:
+                self._space.edit(lambda: self._corrections.join([span, following]))
+            else:
+                self._space.say("That is the last segment in its lane.")
+
+    def remove(self) -> None:
+        if span := self._segment():
+            self._space.edit(lambda: self._corrections.remove(span), "Removed.")
+
+    def count_speakers(self, opened: Opened) -> None:
+        def apply(count: int | None) -> None:
+            self._space.edit(lambda: self._corrections.set_speaker_count(opened.entry.recording or 0, count))
+
+        ask.speaker_count(self._parent, len(opened.entry.speakers), opened.speaker_count, apply)
+
+    def fill_labels(self, menu: QMenu, span: Span) -> None:
+        """A submenu for each track, to say what is heard in a span."""
+        sheet = self._view.sheet
+        who, emotion, kind, sound = map(menu.addMenu, ("Who speaks", "Emotion", "Class", "Sound"))
+        for lane in sheet.on("speaker"):
+            now = span.track == "speaker" and span.person == lane.person
+            offer(who, lane.title, self._label, span, "speaker", lane.person, checked=now)
+        offer(who, "Someone new", self._label, span, "speaker", None)
+        offer(who, "Someone else, by name…", self._ask, span, "speaker", "Who speaks here?", self._names)
+        tracks: list[tuple[QMenu, Track, list[str]]] = [
+            (emotion, "emotion", list(EMOTIONS)),
+            (kind, "class", list(CLASSES)),
+            (sound, "sound", sorted({*SOUNDS, *(lane.title for lane in sheet.on("sound"))})),
+        ]
+        for submenu, track, labels in tracks:
+            for label in labels:
+                offer(
+                    submenu, label, self._label, span, track, label, checked=(span.track, span.label) == (track, label)
+                )
+        offer(sound, "Another sound…", self._ask, span, "sound", "What is heard here?", self._sounds)
+
+    def _label(self, span: Span, track: Track, label: Label) -> None:
+        if span.track == track:
+            self._space.edit(lambda: self._corrections.relabel(span, label))
+        else:
+            self._space.edit(lambda: self._corrections.label(span.recording, track, span.start, span.end, label))
+
+    def _names(self) -> list[str]:
+        return [person.name for person in self._space.library.people.all() if person.name]
+
+    def _sounds(self) -> list[str]:
+        return [branch.label for branch in self._space.library.tree().sounds]
+
+    def _ask(self, span: Span, track: Track, question: str, known: Callable[[], list[str]]) -> None:
+        def show(names: list[str]) -> None:
+            ask.name(self._parent, question, "Label", lambda name: self._label(span, track, name), known=names)
+
+        self._space.tasks.read(self, known, show)

@@ -1,0 +1,44 @@
+"""The line above the timeline: the recording's name, date, tags and note, and anything that is wrong with it."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from organizer.library.text import readable
+from organizer.ui import cells, icons, words
+from organizer.ui.controls import Line, button, column, holding, row, tool
+from organizer.ui.timeline.opened import Opened
+
+
+class Heading(QWidget):
+    def __init__(self, star: QAction, tools: Sequence[QAction], review: Callable[[], object]) -> None:
+        super().__init__()
+        self._star = star
+        self.title, self.facts, self.trouble = Line("", "title"), Line("", "muted"), Line("", "warning")
+        self.review = button("Review…", review, role="link")
+        self._second = holding(row(self.trouble, self.review, None, margins=(34, 0, 0, 0)))
+        first = row(tool(star), self.title, self.facts, *map(tool, tools), gap=4)
+        first.insertSpacing(2, 8)
+        first.setStretch(3, 1)
+        self.setLayout(column(first, self._second, margins=(8, 6, 8, 2), gap=0))
+
+    def show_recording(self, opened: Opened) -> None:
+        entry, marks = opened.entry, opened.marks
+        tags = ", ".join(mark.text for mark in marks if mark.kind == "tag")
+        note = next((mark.text for mark in marks if mark.kind == "note" and mark.start is None), "")
+        self.title.setText(readable(entry.path.name))
+        self.title.setToolTip(words.tip(readable(entry.path)))
+        self.facts.setText(
+            words.dotted(f"{entry.date.day} {entry.date:%b %Y, %H:%M}", tags, " ".join(note.split())[:300])
+        )
+        self.facts.setToolTip(words.tip(tags, note[:2000]))
+        icons.put(self._star, *(("starred", "warning") if entry.starred else ("star",)))
+        aside = (
+            f"The audio has changed. Set aside: {words.count(len(opened.aside), 'correction')}." if opened.aside else ""
+        )
+        troubles = [text for text in (cells.trouble(entry), aside, *entry.warnings) if text]
+        self.trouble.setText(words.dotted(*(text[0].upper() + text[1:] for text in troubles)))
+        self.trouble.setToolTip(words.tip(*troubles))
+        self.review.setVisible(bool(opened.aside))
+        self._second.setVisible(bool(troubles))

@@ -1,0 +1,255 @@
+"""A lane for the classes, each speaker, emotion and each sound. Segments are picked and their edges dragged here."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from organizer.engine.timeline import Segment
+from organizer.ui import icons, words
+from organizer.ui.painting import CENTRE, RIGHT, draw_dot, draw_pill, draw_text, packed
+from organizer.ui.theme import colours, faded, ink_on
+from organizer.ui.timeline.sheet import BACKGROUND, Lane
+from organizer.ui.timeline.strip import GRIP, GUTTER, Strip
+from organizer.ui.timeline.view import Selection, View
+
+HEIGHT = 24
+_CROWDED = 50  # more segments than this in sight are drawn as one image
+_SHORTEST = 0.05
+_GLYPHS = {"class": "wave", "emotion": "happy", "star": "starred", "note": "note", "match": "similar"}
+
+
+class Lanes(Strip):
+    picked = Signal()
+    lane_chosen = Signal(object)
+    lane_renamed = Signal(object)
+    resized = Signal(object, object)
+    """The selection whose edge was dragged, and the segment that it should become."""
+    mix_changed = Signal()
+    dragged_out = Signal()
+    row_shown = Signal(int)
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view, "Lanes of speakers, emotion and sounds")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._row = 0
+        self._pressed: QPoint | None = None
+        self._held: tuple[Selection, str] | None = None
+        view.changed.connect(self._follow_view)
+
+    @property
+    def rows(self) -> tuple[Lane, ...]:
+        sheet = self.view.sheet
+        return (sheet.classes, *sheet.lanes) if sheet.classes.segments else sheet.lanes
+
+    @property
+    def current(self) -> Lane | None:
+        return self.rows[self._row] if self._row < len(self.rows) else None
+
+    def lane_at(self, y: int) -> Lane | None:
+        return self.rows[y // HEIGHT] if 0 <= y // HEIGHT < len(self.rows) else None
+
+    def centre_of(self, lane: Lane, segment: Segment | None = None) -> QPoint:
+        """The middle of a segment, or of the lane's name."""
+        top = self.rows.index(lane) * HEIGHT
+        return self.box(segment, top, HEIGHT).center().toPoint() if segment else QPoint(50, top + HEIGHT // 2)
+
+    def toggle(self, lane: Lane | None, chosen: set[int]) -> None:
+        """Switch a speaker in or out of the view's `muted` or `soloed`."""
+        if lane and lane.person is not None:
+            chosen ^= {lane.person}
+            self.update()
+            self.mix_changed.emit()
+
+    def _follow_view(self) -> None:
+        self.setMinimumHeight(HEIGHT * len(self.rows))
+        if (selection := self.view.selection) and selection.lane in self.rows:
+            self._row = self.rows.index(selection.lane)
+            self.setAccessibleDescription(", ".join(_details(selection.lane, selection.segment)))
+
+    def _switches(self, top: int) -> list[tuple[QRect, str, set[int]]]:
+        return [
+            (QRect(GUTTER - 44, top + 4, 17, HEIGHT - 8), "Solo", self.view.soloed),
+            (QRect(GUTTER - 25, top + 4, 17, HEIGHT - 8), "Mute", self.view.muted),
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for row, lane in enumerate(self.rows):
+                band = QRect(0, row * HEIGHT, self.width(), HEIGHT)
+                if band.intersects(event.rect()):
+                    painter.fillRect(band.adjusted(12, 0, -self.margin, 1 - HEIGHT), colours().raised)
+                    if event.rect().left() < GUTTER:
+                        self._draw_name(painter, lane, band.top(), row == self._row and self.hasFocus())
+                    self._draw_lane(painter, lane, band.top())
+            self.draw_marks(painter)
+
+    def _draw_name(self, painter: QPainter, lane: Lane, top: int, focused: bool) -> None:
+        c, mark = colours(), QRect(12, top, 16, HEIGHT)
+        if focused:
+            draw_pill(painter, QRect(6, top + 2, GUTTER - 10, HEIGHT - 3), c.chosen, 5)
+        if lane.track in _GLYPHS:
+            icons.draw(painter, _GLYPHS[lane.track], mark, c.muted, 14)
+        else:
+            draw_dot(painter, mark, c.of(lane.track, lane.title, lane.person))
+        line = QRect(32, top, GUTTER - 42, HEIGHT)
+        if lane.person is not None:
+            line.adjust(0, 0, -39, 0)
+            for box, name, chosen in self._switches(top):
+                on = lane.person in chosen
+                draw_pill(painter, box, c.accent if on else c.raised, 4)
+                draw_text(painter, box, name[0], c.on_accent if on else c.muted, CENTRE, scale=0.75, bold=True)
+        if lane.seconds and lane.track != "class":
+            line.adjust(0, 0, -4 - draw_text(painter, line, words.amount(lane.seconds), c.muted, RIGHT, scale=0.8), 0)
+        draw_text(painter, line, lane.title, c.text, scale=0.95)
+
+    def _ink(self, lane: Lane, label: str) -> QColor:
+        c = colours()
+        colour = {"star": c.classes["music"], "match": c.accent}.get(lane.track) or c.of(lane.track, label, lane.person)
+        dim = label in BACKGROUND or (lane.person is not None and not self.view.audible(lane))
+        return faded(colour, 0.35) if dim else colour
+
+    def _draw_lane(self, painter: QPainter, lane: Lane, top: int) -> None:
+        area = self.area()
+        track = QRect(area.left(), top + 4, area.width(), HEIGHT - 7)
+        inks = {label: self._ink(lane, label) for label in lane.labels}
+        shown = lane.between(self.view.start, self.view.end)
+        painter.setClipRect(area)
+        if len(shown) > _CROWDED:
+            self.draw_coverage(painter, track, lane, packed(list(inks.values())))
+        else:
+            scale = area.width() / self.view.length
+            for segment in shown:
+                left = max((segment.start - self.view.start) * scale, -4)
+                width = min((segment.end - self.view.start) * scale, area.width() + 4) - left
+                box = QRectF(GUTTER + left, top + 4, max(width - 1, 2), HEIGHT - 7)
+                draw_pill(painter, box, inks[segment.label], 3)
+                if width > 16:
+                    self._draw_label(painter, box.toRect(), lane, segment, ink_on(inks[segment.label]))
+        if (selection := self.view.selection) and selection.lane is lane:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(colours().text, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(self.box(selection.segment, top + 3, HEIGHT - 5), 4, 4)
+        painter.setClipping(False)
+
+    def _draw_label(self, painter: QPainter, box: QRect, lane: Lane, segment: Segment, ink: QColor) -> None:
+        if segment.label in BACKGROUND:
+            return
+        glyph = segment.label if lane.track == "emotion" else "yes" if lane.confirmed(segment) else ""
+        if glyph:
+            icons.draw(painter, glyph, QRect(box.left() + 1, box.top(), 16, box.height()), ink, 13)
+        if lane.track in ("class", "emotion", "note") and box.width() > 8 * min(len(segment.label), 11) + 14:
+            draw_text(painter, box.adjusted(19 if glyph else 8, 0, 0, 0), segment.label, ink, scale=0.82)
+
+    def _under(self, point: QPoint) -> Selection | None:
+        lane = self.lane_at(point.y())
+        reach = GRIP * self.view.length / self.area().width()
+        segment = lane.at(self.time_at(point.x()), reach) if lane and point.x() >= GUTTER else None
+        return Selection(segment, lane) if segment else None
+
+    def _edge_under(self, point: QPoint) -> tuple[Selection, str] | None:
+        under = self._under(point)
+        if under and under.lane and under.lane.editable and self.box(under.segment, 0, 0).width() > 3 * GRIP:
+            for edge in ("start", "end"):
+                if abs(self.x_of(getattr(under.segment, edge)) - point.x()) <= GRIP:
+                    return under, edge
+        return None
+
+    def describe(self, point: QPoint) -> list[str]:
+        lane = self.lane_at(point.y())
+        if lane and point.x() < GUTTER:
+            for box, name, _ in self._switches(point.y() // HEIGHT * HEIGHT):
+                if lane.person is not None and box.contains(point):
+                    return [f"{name} {lane.title} ({name[0]})"]
+            return [lane.title, "Click to play." + (" Double-click to name." if lane.person is not None else "")]
+        under = self._under(point)
+        return _details(lane, under.segment) if lane and under else []
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point, left = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
+        if lane := self.lane_at(point.y()):
+            self._row = self.rows.index(lane)
+        if point.x() >= GUTTER:
+            self._pressed, self._held = (point, self._edge_under(point)) if left else (None, None)
+            self.view.select(self._under(point))
+        elif lane and left:
+            pressed = [chosen for box, _, chosen in self._switches(self._row * HEIGHT) if box.contains(point)]
+            if pressed and lane.person is not None:
+                self.toggle(lane, pressed[0])
+            elif event.type() == event.Type.MouseButtonDblClick:
+                self.lane_renamed.emit(lane)
+            else:
+                self.lane_chosen.emit(lane)
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        if self._pressed is None:
+            pointing = self._under(point) or (point.x() < GUTTER and self.lane_at(point.y()))
+            shape = Qt.CursorShape.PointingHandCursor if pointing else Qt.CursorShape.ArrowCursor
+            self.setCursor(Qt.CursorShape.SizeHorCursor if self._edge_under(point) else shape)
+        elif self._held and point != self._pressed:
+            selection, edge = self._held
+            self.view.select(Selection(_with_edge(selection.segment, edge, self.time_at(point.x())), selection.lane))
+        elif self.view.selection and (point - self._pressed).manhattanLength() > 2 * QApplication.startDragDistance():
+            self._pressed = None
+            self.dragged_out.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, held, selection = self._pressed, self._held, self.view.selection
+        self._pressed = self._held = None
+        if held and selection and selection.segment != held[0].segment:
+            self.resized.emit(held[0], selection.segment)
+        elif pressed and selection:
+            self.picked.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Over the names, the wheel scrolls through the lanes."""
+        if event.position().x() < GUTTER:
+            event.ignore()
+        else:
+            super().wheelEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        lane, key = self.current, event.key()
+        if lane is None:
+            super().keyPressEvent(event)
+        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._row = min(max(self._row + (1 if key == Qt.Key.Key_Down else -1), 0), len(self.rows) - 1)
+            self.setAccessibleDescription(self.rows[self._row].title)
+            self.view.select(None)
+            self.row_shown.emit(self._row)
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._step(lane, forward=key == Qt.Key.Key_Right)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.picked.emit() if self.view.selection else self.lane_chosen.emit(lane)
+        else:
+            super().keyPressEvent(event)
+
+    def _step(self, lane: Lane, *, forward: bool) -> None:
+        selection = self.view.selection
+        time = selection.segment.start if selection else self.view.playhead - 1e-6
+        index = bisect_right(lane.starts, time) if forward else bisect_left(lane.starts, time) - 1
+        if 0 <= index < len(lane.segments):
+            self.view.select(Selection(lane.segments[index], lane))
+            self.view.reveal(lane.segments[index])
+            self.picked.emit()
+
+
+def _with_edge(segment: Segment, edge: str, time: float) -> Segment:
+    if edge == "start":
+        return replace(segment, start=min(time, segment.end - _SHORTEST))
+    return replace(segment, end=max(time, segment.start + _SHORTEST))
+
+
+def _details(lane: Lane, segment: Segment) -> list[str]:
+    lines = [
+        segment.label or lane.title,
+        words.dotted(words.span(segment.start, segment.end), f"{segment.duration:.1f} s"),
+    ]
+    if lane.editable:
+        lines.append("Confirmed by you" if lane.confirmed(segment) else f"A guess, {segment.confidence:.0%} sure")
+    return lines

@@ -1,0 +1,93 @@
+"""The recording on the timeline, as it is read from the library on a pool thread."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from organizer.engine.features.waveform import amplitudes
+from organizer.engine.timeline import Segment, Track, merge
+from organizer.library import Entry, Library, Mark, Span
+from organizer.ui.timeline.sheet import Lane, Outline, Sheet
+
+_READ_FOR = 0.15  # seconds of decoding between redraws of a waveform that is still being read
+
+
+@dataclass(frozen=True)
+class Opened:
+    entry: Entry
+    timeline: Mapping[Track, Sequence[Span]] = field(default_factory=dict)
+    marks: Sequence[Mark] = ()
+    aside: Sequence[Span] = ()
+    speaker_count: int | None = None
+    sheet: Sheet = field(default_factory=Sheet, compare=False)
+
+
+def read(library: Library, entry: Entry | None, before: Opened | None) -> Opened | None:
+    """Gives `before` itself if nothing has changed."""
+    if entry is None:
+        return None
+    if (recording := entry.recording) is None:
+        return before if before and before.entry == entry else Opened(entry)
+    corrections = library.corrections
+    opened = Opened(
+        entry,
+        library.recordings.timeline(recording),
+        library.marks.of(recording),
+        corrections.set_aside(recording),
+        corrections.speaker_count(recording),
+    )
+    if opened == before:
+        return before
+    if before and (before.entry.recording, before.entry.duration) == (recording, entry.duration):
+        outline = before.sheet.outline
+    else:
+        peaks = library.recordings.peaks(recording)
+        outline = Outline(np.zeros(0) if peaks is None else amplitudes(peaks))
+    classes = Lane("class", "Class", opened.timeline["class"])
+    return replace(opened, sheet=Sheet(entry.duration, outline, classes, tuple(_lanes(opened))))
+
+
+def _lanes(opened: Opened) -> Iterator[Lane]:
+    turns: dict[int | None, list[Span]] = {}
+    sounds: dict[str, list[Span]] = {}
+    for turn in opened.timeline["speaker"]:
+        turns.setdefault(turn.person, []).append(turn)
+    for sound in opened.timeline["sound"]:
+        sounds.setdefault(sound.label, []).append(sound)
+    yield from (Lane("speaker", own[0].label, own, person) for person, own in turns.items())
+    if opened.timeline["emotion"]:
+        yield Lane("emotion", "Emotion", opened.timeline["emotion"])
+    heard = [Lane("sound", label, own) for label, own in sounds.items()]
+    yield from sorted(heard, key=lambda lane: (lane.title == "speech", lane.title))
+    for kind, title in (("star", "Starred"), ("note", "Notes")):
+        marked = [
+            Segment(m.start, m.end, m.text) for m in opened.marks if m.kind == kind and m.start is not None and m.end
+        ]
+        if marked:
+            yield Lane(kind, title, sorted(marked))
+
+
+def with_matches(sheet: Sheet, matches: Sequence[Span]) -> Sheet:
+    """The sheet with a lane, at the foot, for what a search has found in it."""
+    found = merge(Segment(match.start, match.end) for match in matches)
+    return replace(sheet, lanes=(*sheet.lanes, Lane("match", "Similar", found))) if found else sheet
+
+
+def sketches(path: Path) -> Iterator[Sheet]:
+    """Ever more of the waveform of a file that has not been analysed."""
+    from organizer.engine.audio import views
+    from organizer.engine.audio.source import Source
+
+    expected, parts, shown = Source(path).estimated_duration or 0.0, [np.zeros(0, np.float32)], time.monotonic()
+    for part in views.outline(path):
+        parts.append(part)
+        if time.monotonic() > shown + _READ_FOR:
+            parts = [np.concatenate(parts)]
+            outline = Outline(parts[0])
+            yield Sheet(max(expected, outline.duration), outline)
+            shown = time.monotonic()
+    outline = Outline(np.concatenate(parts))
+    yield Sheet(outline.duration, outline)

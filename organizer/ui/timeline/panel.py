@@ -1,0 +1,275 @@
+"""The timeline of the open recording: its strips, kept in step with the library and with what is playing."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QScrollArea, QStackedWidget
+
+from organizer.engine.timeline import Segment
+from organizer.library import Entry, Span
+from organizer.library.text import readable
+from organizer.ui import words
+from organizer.ui.controls import action, column, holding, label, styled
+from organizer.ui.dialogs.details import review
+from organizer.ui.listening import Queue
+from organizer.ui.moments import Moments, Subject
+from organizer.ui.spans import whole
+from organizer.ui.timeline import playing
+from organizer.ui.timeline.editing import Editing
+from organizer.ui.timeline.heading import Heading
+from organizer.ui.timeline.lanes import HEIGHT, Lanes
+from organizer.ui.timeline.opened import Opened, read, sketches, with_matches
+from organizer.ui.timeline.overview import Overview
+from organizer.ui.timeline.sheet import Lane, Sheet
+from organizer.ui.timeline.strip import MARGIN
+from organizer.ui.timeline.view import Selection, View
+from organizer.ui.timeline.waveform import Waveform
+from organizer.ui.workspace import Workspace
+
+_SCROLL_BAR = 10
+
+
+class TimelinePanel(QStackedWidget):
+    wanted_first = Signal(int)
+    """The id of an entry that was opened before its analysis."""
+    picked = Signal(object)
+    """A `Span` that the user has clicked or marked."""
+    more_asked = Signal()
+
+    def __init__(self, space: Workspace, moments: Moments) -> None:
+        super().__init__(accessibleName="Timeline")
+        styled(self, "sheet")
+        self._space, self._listening = space, space.listening
+        self.opened: Opened | None = None
+        self._matches: Sequence[Span] = ()
+        self._opening = False
+        self._followed: Span | None = None
+        self.view = view = View(self)
+        self.editing = Editing(space, view, self)
+        self.overview, self.waveform, self.lanes = Overview(view), Waveform(view, space.tasks), Lanes(view)
+        kept = space.preferences.spectrogram
+        self.spectrogram = action(self, "Spectrogram", self._show_source, "Ctrl+G", icon="spectrogram", checked=kept)
+        self.zoom_out = action(self, "Zoom out", lambda: view.zoom(0.5), "Ctrl+-", icon="zoom-out")
+        self.zoom_in = action(self, "Zoom in", lambda: view.zoom(2), "Ctrl++", "Ctrl+=", icon="zoom-in")
+        self.fit = action(self, "Whole recording", view.fit, "Ctrl+0", icon="fit")
+        self.more = action(self, "More", self.more_asked.emit, icon="more")
+        star = action(self, "Star the recording", lambda: moments.star(self.recording()), icon="star")
+        tools = [self.spectrogram, self.zoom_out, self.zoom_in, self.fit, self.more]
+        self.heading = Heading(star, tools, self._review)
+        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll.setWidget(self.lanes)
+        self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self._scroll.setStyleSheet("QScrollArea, QScrollArea > QWidget { background: transparent; }")
+        self.lanes.setAutoFillBackground(False)
+        self.lanes.margin = MARGIN - _SCROLL_BAR
+        layout = column(self.heading, self.overview, self.waveform, self._scroll, gap=2)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 3)
+        hint = label("Choose a recording to see who speaks and what is heard.", "muted")
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(hint)
+        self.addWidget(holding(layout, "sheet"))
+        self._connect(moments)
+
+    def _connect(self, moments: Moments) -> None:
+        self._space.changed.connect(self._reload)
+        self._listening.moved.connect(self._follow)
+        self.view.selected.connect(self._keep_lane_in_sight)
+        self.waveform.sought.connect(self._seek)
+        self.waveform.picked.connect(self._picked)
+        self.lanes.picked.connect(self._segment_picked)
+        self.lanes.lane_chosen.connect(self.play_lane)
+        self.lanes.resized.connect(self.editing.resize)
+        self.lanes.mix_changed.connect(self.remix)
+        self.lanes.row_shown.connect(self._scroll_to)
+        self.lanes.dragged_out.connect(lambda: moments.drag(self.lanes, self.subject().spans()))
+
+    @property
+    def selected(self) -> Span | None:
+        selection = self.view.selection
+        return playing.placed(selection.segment, self.opened.entry) if selection and self.opened else None
+
+    def recording(self) -> Subject:
+        entry = self.opened.entry if self.opened else None
+        return Subject(
+            readable(entry.path.stem) if entry else "", lambda: [whole(entry)] if entry and entry.recording else []
+        )
+
+    def subject(self) -> Subject:
+        """The selection or, with none, the whole recording."""
+        span, recording = self.selected, self.recording()
+        if span is None or not span.recording:
+            return recording
+        return Subject(f"{recording.title} {words.span(span.start, span.end)}", lambda: [span])
+
+    def open_entry(self, number: int, play: bool = False) -> None:
+        if self.opened and self.opened.entry.id == number and not play and not self._opening:
+            return
+        self._listening.stop()
+        entries = self._space.library.recordings.entries
+        self._open(lambda: next(iter(entries([number])), None), self.play_whole if play else lambda: None)
+
+    def show_span(self, span: Span) -> None:
+        """Open a span's recording, and select it."""
+        if self._shows(span) and not self._opening:
+            self._select(span)
+        else:
+            self._open(lambda: self._space.library.recordings.entry_of(span.recording), lambda: self._select(span))
+
+    def show_matches(self, matches: Sequence[Span]) -> None:
+        self._matches = matches
+        if self.opened and self.opened.entry.recording:
+            self.view.revise(self._sheet(self.opened))
+
+    def play(self) -> None:
+        """The marked span if there is one, or else on from the playhead."""
+        selection, span = self.view.selection, self.selected
+        if span and selection and (selection.lane is None or self._listening.player.loop):
+            self._listening.play(Queue([span], source=self))
+        elif self.opened:
+            self._listening.play_from(self._through(self.opened.entry), self.view.playhead)
+
+    def play_whole(self) -> None:
+        if self.opened:
+            self._listening.play(self._through(self.opened.entry))
+
+    def play_lane(self, lane: Lane) -> None:
+        if self.opened:
+            self._listening.play(playing.along(lane, self.opened.entry))
+
+    def remix(self) -> None:
+        """Go on playing with other speakers muted, or with silence skipped or not."""
+        if self.opened and self._listening.span and self._listening.queue.source is self.view:
+            if self._listening.playing:
+                self._listening.play_from(self._through(self.opened.entry), self.view.playhead)
+            else:
+                self._listening.stop()
+
+    def _through(self, entry: Entry) -> Queue:
+        return playing.through(self.view, entry, skip_silence=self._space.preferences.skip_silence)
+
+    def _shows(self, span: Span) -> bool:
+        return self.opened is not None and (
+            span.path == self.opened.entry.path or span.recording == self.opened.entry.recording
+        )
+
+    def _open(self, find: Callable[[], Entry | None], then: Callable[[], object]) -> None:
+        def show(opened: Opened | None) -> None:
+            self._opening = False
+            self._show(opened)
+            then()
+
+        def failed(error: Exception) -> None:
+            self._opening = False
+            self._space.report(error)
+
+        self._opening, before = True, self.opened
+        self._space.tasks.read(self, lambda: read(self._space.library, find(), before), show, failed)
+
+    def _reload(self) -> None:
+        if (before := self.opened) and not self._opening:
+            recordings, entry = self._space.library.recordings, before.entry
+
+            def again() -> Opened | None:
+                found = recordings.entries([entry.id]) or [recordings.entry_of(entry.recording or 0)]
+                return read(self._space.library, found[0], before)
+
+            self._space.tasks.read(self, again, self._show)
+
+    def _show(self, opened: Opened | None) -> None:
+        before, self.opened = self.opened, opened
+        self.setCurrentIndex(opened is not None)
+        if opened is None or opened is before:
+            return
+        entry = opened.entry
+        self.heading.show_recording(opened)
+        self._show_source()
+        self._space.tasks.cancel(self.view)
+        if before and (before.entry.id == entry.id or before.entry.recording == (entry.recording or 0)):
+            self.view.revise(self._sheet(opened))
+        else:
+            self.view.soloed.clear()
+            self.view.open(self._sheet(opened))
+        if entry.state == "waiting":
+            self.wanted_first.emit(entry.id)
+            if entry.recording is None:
+                self._sketch(sketches(entry.path))
+
+    def _sheet(self, opened: Opened) -> Sheet:
+        return with_matches(
+            opened.sheet, [match for match in self._matches if match.recording == opened.entry.recording]
+        )
+
+    def _sketch(self, sheets: Iterator[Sheet]) -> None:
+        """A file that cannot be read says so when its analysis fails, so here it only stays blank."""
+
+        def show(sheet: Sheet | None) -> None:
+            if sheet:
+                self.view.revise(sheet)
+                self._sketch(sheets)
+
+        self._space.tasks.job(lambda: next(sheets, None), show, lambda error: None, key=self.view)
+
+    def _show_source(self) -> None:
+        entry = self.opened.entry if self.opened else None
+        self._space.preferences.spectrogram = self.spectrogram.isChecked()
+        self.waveform.set_source(
+            entry.path if entry and entry.state in ("ready", "waiting") else None, self.spectrogram.isChecked()
+        )
+
+    def _select(self, span: Span) -> None:
+        sheet, middle = self.view.sheet, (span.start + span.end) / 2
+        if span.track is None and span.duration >= sheet.duration - 1e-3:
+            self.view.select(None)
+            return
+        own = (
+            Selection(s, lane)
+            for lane in (sheet.classes, *sheet.lanes)
+            if lane.track == span.track and (s := lane.at(middle))
+        )
+        plain = Selection(Segment(span.start, span.end))
+        self.view.select(next((one for one in own if one.segment.label == span.label), plain))
+        self.view.reveal(span)
+        if not self._listening.playing:
+            self.view.move_playhead(span.start)
+
+    def _follow(self, span: Span, seconds: float) -> None:
+        if self._shows(span):
+            self.view.move_playhead(seconds, follow=True)
+        elif self._listening.queue.follow and not self._opening and span is not self._followed:
+            self._followed = span
+            self._open(lambda: self._space.library.recordings.at(span.path), lambda: self.view.reveal(span))
+
+    def _seek(self, time: float) -> None:
+        self.view.move_playhead(time)
+        if self._listening.playing and self.opened:
+            self._listening.play_from(self._through(self.opened.entry), time)
+        else:
+            self._listening.stop()
+
+    def _picked(self) -> None:
+        if span := self.selected:
+            if self.view.selection and self.view.selection.lane is None and not self._listening.playing:
+                self._listening.stop()
+                self.view.move_playhead(span.start)
+            self.picked.emit(span)
+
+    def _segment_picked(self) -> None:
+        if span := self.selected:
+            self._listening.stop()
+            self.view.move_playhead(span.start)
+            if self._space.preferences.play_on_click:
+                self._listening.play(Queue([span], span.label, source=self))
+            if self.view.selection and self.view.selection.lane and self.view.selection.lane.track != "match":
+                self.picked.emit(span)
+
+    def _review(self) -> None:
+        if self.opened and self.opened.entry.recording:
+            review(self._space, self, self.opened.entry.recording, list(self.opened.aside))
+
+    def _keep_lane_in_sight(self) -> None:
+        if self.view.selection and self.view.selection.lane in self.lanes.rows:
+            self._scroll_to(self.lanes.rows.index(self.view.selection.lane))
+
+    def _scroll_to(self, row: int) -> None:
+        self._scroll.ensureVisible(0, row * HEIGHT + HEIGHT // 2, 0, HEIGHT // 2)

@@ -1,0 +1,116 @@
+"""A widget with time running across it."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QHelpEvent, QNativeGestureEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from organizer.engine.timeline import Segment
+from organizer.ui import words
+from organizer.ui.painting import draw_pixels, packed, with_opacity
+from organizer.ui.theme import colours, faded
+from organizer.ui.timeline.sheet import Lane
+from organizer.ui.timeline.view import View
+
+GUTTER = 184
+MARGIN = 12
+GRIP = 4  # pixels either side of an edge that take hold of it
+
+
+class Strip(QWidget):
+    def __init__(self, view: View, name: str) -> None:
+        super().__init__(mouseTracking=True, accessibleName=name)
+        self.view = view
+        self.margin = MARGIN
+        view.changed.connect(self.update)
+        view.playhead_moved.connect(self._repaint_playhead)
+
+    def sight(self) -> tuple[float, float]:
+        """The start and the length of the time shown."""
+        return self.view.start, self.view.length
+
+    def area(self) -> QRect:
+        return QRect(GUTTER, 0, max(self.width() - GUTTER - self.margin, 1), self.height())
+
+    def x_of(self, time: float) -> float:
+        start, length = self.sight()
+        area = self.area()
+        return min(max(area.left() + (time - start) / length * area.width(), -10.0), self.width() + 10.0)
+
+    def time_at(self, x: float) -> float:
+        start, length = self.sight()
+        return min(max(start + (x - GUTTER) / self.area().width() * length, 0.0), self.view.sheet.duration)
+
+    def edges(self) -> np.ndarray:
+        """The times between the columns of real pixels."""
+        start, length = self.sight()
+        return np.linspace(start, start + length, round(self.area().width() * self.devicePixelRatioF()) + 1)
+
+    def box(self, segment: Segment, top: float, height: float) -> QRectF:
+        left = self.x_of(segment.start)
+        return QRectF(left, top, max(self.x_of(segment.end) - left, 2.0), height)
+
+    def describe(self, point: QPoint) -> list[str]:
+        """The lines of the tooltip at a point."""
+        return []
+
+    def draw_wave(
+        self, painter: QPainter, target: QRect, envelope: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> None:
+        """The outline coloured by class, or an `envelope`: the lowest and highest sample in each column."""
+        c, sheet, edges = colours(), self.view.sheet, self.edges()
+        leading, _ = sheet.classes.columns(edges)
+        ink = packed([c.class_colour(label) for label in sheet.classes.labels] or [c.muted])[leading]
+        rows = max(round(target.height() * self.devicePixelRatioF()), 2)
+        height, half_pixel = np.linspace(1, -1, rows, dtype=np.float32)[:, None], 1.01 / (rows - 1)
+        if envelope:
+            low, high = (np.clip(side / sheet.outline.scale, -1, 1) for side in envelope)
+            pixels = ((height >= low - half_pixel) & (height <= high + half_pixel)) * ink
+        else:
+            highest, mean = (np.maximum(side, half_pixel).astype(np.float32) for side in sheet.outline.columns(edges))
+            pixels = np.where(np.abs(height) <= mean, ink, (np.abs(height) <= highest) * with_opacity(ink, 0.55))
+        draw_pixels(painter, target, pixels)
+
+    def draw_coverage(self, painter: QPainter, target: QRect, lane: Lane, ink: np.ndarray) -> None:
+        """A lane with more segments than can be told apart. The briefest still shows."""
+        leading, share = lane.columns(self.edges())
+        opacity = np.where(share > 1e-6, 0.5 + 0.5 * share.clip(0, 1), 0) * (ink[leading] >> 24) / 255
+        draw_pixels(painter, target, with_opacity(ink[leading], opacity)[None])
+
+    def draw_marks(self, painter: QPainter, top: int = 0) -> None:
+        """The selection and the playhead."""
+        c = colours()
+        painter.setClipRect(self.area().adjusted(-1, 0, 1, 0))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if selection := self.view.selection:
+            box = self.box(selection.segment, top, self.height() - top)
+            painter.fillRect(box, faded(c.accent, 0.13))
+            painter.setPen(faded(c.accent, 0.7))
+            painter.drawLine(box.topLeft(), box.bottomLeft())
+            painter.drawLine(box.topRight(), box.bottomRight())
+        x = round(self.x_of(self.view.playhead))
+        painter.setPen(QPen(c.text, 1))
+        painter.drawLine(x, 0, x, self.height())
+        painter.setClipping(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel zooms at the pointer. Sideways, or with Shift, it pans."""
+        delta = event.angleDelta()
+        if abs(delta.x()) > abs(delta.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.view.look(self.view.start - (delta.x() or delta.y()) / 1200 * self.view.length, self.view.length)
+        else:
+            self.view.zoom(1.4 ** (delta.y() / 120), self.time_at(event.position().x()))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.view.zoom(max(1 + event.value(), 0.1), self.time_at(event.position().x()))
+            return True
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), words.tip(*self.describe(event.pos())), self)
+            return True
+        return super().event(event)
+
+    def _repaint_playhead(self, left: float) -> None:
+        old, new = round(self.x_of(left)), round(self.x_of(self.view.playhead))
+        if old != new:
+            self.update(min(old, new) - 6, 0, abs(new - old) + 13, self.height())

@@ -1,0 +1,95 @@
+"""What the strips of the timeline share: the sheet, the part of it in sight, the selection and the playhead."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from organizer.engine.timeline import Segment
+from organizer.ui.timeline.sheet import Lane, Sheet
+
+CLOSEST = 0.02  # seconds across the whole view
+
+
+@dataclass(frozen=True)
+class Selection:
+    segment: Segment
+    lane: Lane | None = None
+    """The lane that the segment belongs to, or None for a dragged span."""
+
+
+class View(QObject):
+    changed = Signal()
+    moved = Signal()
+    selected = Signal()
+    playhead_moved = Signal(float)
+    """Carries the time that the playhead has left."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.sheet = Sheet()
+        self.start, self.length = 0.0, 1.0
+        self.selection: Selection | None = None
+        self.playhead = 0.0
+        self.muted: set[int] = set()
+        self.soloed: set[int] = set()
+        self.moved.connect(self.changed)
+        self.selected.connect(self.changed)
+
+    @property
+    def end(self) -> float:
+        return self.start + self.length
+
+    def audible(self, lane: Lane) -> bool:
+        return lane.person in self.soloed if self.soloed else lane.person not in self.muted
+
+    def open(self, sheet: Sheet) -> None:
+        self.sheet, self.playhead = sheet, 0.0
+        self.select(None)
+        self.fit()
+
+    def revise(self, sheet: Sheet) -> None:
+        """Show a new sheet of the same recording, keeping the place and whatever is left of the selection."""
+        whole = self.length >= self.sheet.duration
+        self.sheet = sheet
+        if self.selection and (old := self.selection.lane):
+            middle = (self.selection.segment.start + self.selection.segment.end) / 2
+            lanes = [lane for lane in (sheet.classes, *sheet.lanes) if lane.track == old.track]
+            lanes = [lane for lane in lanes if lane.key == old.key or old.track == "speaker"]
+            self.select(next((Selection(s, lane) for lane in lanes if (s := lane.at(middle))), None))
+        self.look(self.start, sheet.duration if whole else self.length)
+
+    def look(self, start: float, length: float) -> None:
+        self.length = max(min(length, self.sheet.duration), CLOSEST)
+        self.start = max(min(start, self.sheet.duration - self.length), 0.0)
+        self.moved.emit()
+
+    def fit(self) -> None:
+        self.look(0.0, self.sheet.duration)
+
+    def zoom(self, factor: float, around: float | None = None) -> None:
+        """Magnify, holding one time still: by default the playhead if it is in sight, else the middle."""
+        if around is None:
+            around = self.playhead if self.start <= self.playhead <= self.end else self.start + self.length / 2
+        length = max(self.length / factor, CLOSEST)
+        self.look(around - (around - self.start) * length / self.length, length)
+
+    def frame(self, segment: Segment) -> None:
+        self.look(segment.start - 0.1 * segment.duration, 1.2 * segment.duration)
+
+    def reveal(self, segment: Segment) -> None:
+        """Bring a segment into sight, coming closer only if it would be too small to see."""
+        length = self.length if segment.duration > self.length / 200 else max(40 * segment.duration, 20.0)
+        if length < self.length or not self.start <= segment.start < segment.end <= self.end:
+            length = min(length, self.length)
+            self.look(segment.start - max(length - segment.duration, 0.2 * length) / 2, length)
+
+    def select(self, selection: Selection | None) -> None:
+        self.selection = selection
+        self.selected.emit()
+
+    def move_playhead(self, time: float, *, follow: bool = False) -> None:
+        """With `follow`, turn the page as the playhead leaves it, unless the user was looking elsewhere."""
+        left, self.playhead = self.playhead, min(max(time, 0.0), self.sheet.duration)
+        if follow and self.start <= left <= self.end and not self.start <= time <= self.end:
+            self.look(time - 0.05 * self.length, self.length)
+        self.playhead_moved.emit(left)
