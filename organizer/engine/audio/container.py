@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -70,8 +71,13 @@ def survey(path: Path) -> tuple[list[Part], os.stat_result]:
         raise UnreadableAudio("is not a file")
     if not status.st_size:
         raise UnreadableAudio("is empty")
+    return _parts(path, status.st_size, status.st_mtime_ns), status
+
+
+@lru_cache(maxsize=16)
+def _parts(path: Path, size: int, modified: int) -> list[Part]:
     with path.open("rb") as file:
-        return find_parts(file, status.st_size), status
+        return find_parts(file, size)
 
 
 class Container:
@@ -80,7 +86,10 @@ class Container:
     def __init__(self, path: Path, part: Part) -> None:
         self.view = _View(path, part)
         try:
-            self.input: InputContainer = av.open(self.view, "r", container_options=_OPTIONS, metadata_errors="replace")
+            self.input = self._open()
+            if self.input.format.name == "aac":  # its parser, which it does not need, hides the bytes passed over
+                self.input.close()
+                self.input = self._open(fflags="+noparse")
         except av.FFmpegError as error:
             raise UnreadableAudio(_cause(path)) from error
         self.format = self.input.format.name.partition(",")[0]
@@ -96,6 +105,10 @@ class Container:
             raise UnreadableAudio("is not audio")
         self.origin = self._origin()
         self.unread = True
+
+    def _open(self, **options: str) -> InputContainer:
+        self.view.seek(0)
+        return av.open(self.view, "r", container_options=_OPTIONS | options, metadata_errors="replace")
 
     def __del__(self) -> None:
         # PyAV's objects refer to each other, so left to themselves they keep the file open until a collection.

@@ -43,7 +43,7 @@ def decode(packets: Packets, start: float, *, offset: float, seconds: float, rep
     usual = tolerance = _EXACT if packets.counted else _TOLERANCES.get(packets.container.format, _JITTER)
     fifo, pinned, wavers = av.AudioFifo(), {}, False
     run_start, expected, pin_due, period, error, size = offset, -math.inf, offset, 0.0, 0.0, 1
-    for packet in chain(report.digesting(wanted) if whole else wanted, [None]):
+    for packet in chain(report.digesting(wanted, tick, packets.origin) if whole else wanted, [None]):
         try:
             frames = codec.decode(packet)
         except av.FFmpegError:

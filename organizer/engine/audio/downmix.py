@@ -20,26 +20,44 @@ _TINY = np.float32(1e-20)
 
 
 def downmix(stream: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
-    """Arrays (channels, n) in, arrays (1, n) out. The stream must start on a step."""
-    step, previous = rate // STEPS_PER_SECOND, np.zeros(0, np.float32)
+    """Arrays (channels, n) in, arrays (1, n) out. Steps are counted from the start of the stream."""
+    step = rate // STEPS_PER_SECOND
+    last_means = last_mix = np.zeros(0, np.float32)
     for samples in in_multiples(stream, step):
         if len(samples) == 1:
-            previous = np.zeros(0, np.float32)
+            last_means = last_mix = np.zeros(0, np.float32)
             yield samples
             continue
         steps = samples.reshape(len(samples), -1, min(step, samples.shape[1])).transpose(1, 0, 2)
-        weights = _weights(steps)
-        mixed = np.matmul(weights[:, None], steps)[:, 0]
-        before = np.vstack([previous if len(previous) == len(samples) else weights[0], weights[:-1]])
+        means = steps @ np.full(steps.shape[2], 1 / steps.shape[2], np.float32)
+        weights = _weights(steps, means)
+        # Each channel's offset must go before its weight changes, or the change would thump.
+        mixes = np.column_stack([weights, -np.vecdot(weights, steady(means, _delayed(means, last_means)))])
+        mixed = _mixed(mixes, steps)
         fading = np.linspace(1, 0, steps.shape[2] // _CROSSFADE, dtype=np.float32)
-        mixed[:, : len(fading)] += fading * np.matmul((before - weights)[:, None], steps[:, :, : len(fading)])[:, 0]
-        previous = weights[-1]
+        mixed[:, : len(fading)] += fading * _mixed(_delayed(mixes, last_mix) - mixes, steps[:, :, : len(fading)])
+        last_means, last_mix = means[-1], mixes[-1]
         yield mixed.reshape(1, -1)
 
 
-def _weights(steps: np.ndarray) -> np.ndarray:
+def steady(means: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """The offset of a signal, taken to be what its means over two steps in a row have in common."""
+    return means.clip(np.minimum(earlier, 0), np.maximum(earlier, 0))
+
+
+def _delayed(rows: np.ndarray, last: np.ndarray) -> np.ndarray:
+    return np.vstack([last if len(last) == rows.shape[1] else rows[0], rows[:-1]])
+
+
+def _mixed(mixes: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """A mix is a weight for each channel, and a constant to add."""
+    mixed = np.matmul(mixes[:, None, :-1], steps)[:, 0]
+    mixed += mixes[:, -1:]
+    return mixed
+
+
+def _weights(steps: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Weights (steps, channels) for samples (steps, channels, n)."""
-    means = steps.sum(axis=2) / steps.shape[2]
     covariance = np.vecdot(steps[:, :, None], steps[:, None]) / steps.shape[2] - means[:, :, None] * means[:, None]
     power = np.maximum(covariance.diagonal(axis1=1, axis2=2), _TINY)
     rows, loudest, level = np.arange(len(steps)), power.argmax(axis=1), np.sqrt(power)

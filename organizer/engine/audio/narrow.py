@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from organizer.engine.audio.channels import in_multiples
-from organizer.engine.audio.downmix import STEPS_PER_SECOND
+from organizer.engine.audio.downmix import STEPS_PER_SECOND, steady
 from organizer.engine.audio.piece import Piece
 from organizer.engine.audio.resample import resampled
 from organizer.engine.grid import HOP, RATE
 
-MEMORY_STEPS = 4
+MEMORY_STEPS = 5
 _STEP = RATE // STEPS_PER_SECOND
 _RAMPS = np.linspace([1, 0], [0, 1], _STEP, dtype=np.float32).T.copy()
 
@@ -61,13 +61,13 @@ def _split(stream: Iterable[np.ndarray], rate: int) -> Iterator[Piece]:
 
 
 def _without_offset(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """Cheap recorders add a steady offset, which would pass for sound. It is what two steps' means have in common."""
+    """Cheap recorders add a steady offset, which would pass for sound."""
     mean = offset = None
     for samples, treble in pieces:
         steps = samples.reshape(-1, min(_STEP, len(samples)))
         means = steps.sum(axis=1) / steps.shape[1]
         earlier = np.append(means[0] if mean is None else mean, means[:-1])
-        offsets = means.clip(np.minimum(earlier, 0), np.maximum(earlier, 0))
+        offsets = steady(means, earlier)
         starts = np.append(offsets[0] if offset is None else offset, offsets[:-1]) * (means != 0)
         mean, offset = means[-1], offsets[-1]
         yield Piece(samples - (np.stack([starts, offsets], axis=1) @ _RAMPS[:, : steps.shape[1]]).ravel(), treble)

@@ -12,13 +12,11 @@ from itertools import chain, dropwhile, islice
 import av
 from av.packet import Packet
 
+from organizer.engine.audio import bare
 from organizer.engine.audio.container import Container
-from organizer.engine.audio.headers import frame_seconds
 from organizer.engine.audio.landmarks import Landmark, Landmarks
 
-_BARE = {"mp3", "aac", "ac3", "eac3", "amr", "amrnb", "amrwb", "dts", "loas"}
 _BROADCAST = {"mpegts", "mpeg"}  # made to be cut and joined anywhere
-_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
 
 _RUN_UP = 0.5  # seconds that a decoder needs to settle; MP3's bit reservoir is the longest
 _RESTART = 0.5  # seconds by which stamps must fall back to have started again
@@ -38,24 +36,20 @@ class Packets:
         self._number, self.landmarks, self._reopen = number, landmarks, reopen
         self._use(container)
         self.tick, self.origin = float(self.track.time_base or 0), container.origin
-        self._framed = container.format in ("mp3", "aac", "wav") and self.track.codec_context.name.startswith(
-            ("mp1", "mp2", "mp3", "aac")
-        )
-        self.counted = self._framed or container.format in _BARE
+        self.counted = bare.is_bare(container, self.track)
+        self._lost_end = 0.0
 
     def _use(self, container: Container) -> None:
         self.container, self.track = container, container.select(self._number)
 
-    @property
-    def promised_length(self) -> float:
-        """The header's length for this track, where that is more than a guess from the bit rate; else 0."""
-        container = self.container
+    def missing_after(self, end: float) -> float:
+        """How many seconds the file should have had beyond where its audio ended, as far as can be told."""
+        container, length = self.container, self.container.length(self.track)
         if self.counted:
-            guessed = not self.origin
-        else:
-            others_may_be_longer = self.track.duration is None and len(container.input.streams) > 1
-            guessed = container.format in _BROADCAST or others_may_be_longer
-        return 0.0 if guessed else container.length(self.track)
+            counts_more = self.origin and length * (self.track.bit_rate or 0) / 8 > (container.input.size or 0)
+            return length - end if counts_more else self._lost_end
+        others_may_be_longer = self.track.duration is None and len(container.input.streams) > 1
+        return 0.0 if container.format in _BROADCAST or others_may_be_longer else length - end
 
     def sampled_length(self) -> float:
         """A rough length from looking into the file, for when the header cannot be believed."""
@@ -66,7 +60,7 @@ class Packets:
                 frames = []
                 for byte in range(0, size, size // _SAMPLED_PLACES + 1):
                     self.container.input.seek(byte, unsupported_byte_offset=True)
-                    frames += islice(self._frames(self._demux()), _SAMPLED_FRAMES)
+                    frames += islice(self._frames(), _SAMPLED_FRAMES)
                 return size * sum(seconds for _, seconds, _ in frames) / (sum(p.size for p, _, _ in frames) or 1)
             self.container.input.seek(int((declared + self.origin - 1) / self.tick), stream=self.track)
             for packet in self._demux():
@@ -80,7 +74,7 @@ class Packets:
         if packets is None:
             if not self.container.unread:
                 self._use(self._reopen())
-            packets = self._timed(self._demux(), None)
+            packets = self._timed(None)
         self.container.unread = False
         if target <= 0:
             return packets
@@ -102,7 +96,7 @@ class Packets:
             return None
         self.container.unread = False
         self.container.input.seek(mark.byte, unsupported_byte_offset=True)
-        return self._timed(self._demux(), mark)
+        return self._timed(mark)
 
     def _seek_stamp(self, target: float) -> Iterator[Packet] | None:
         # Except in MP4, a video's index lists only pictures, which may lie well after the sound of the same moment.
@@ -130,8 +124,8 @@ class Packets:
             except av.FFmpegError:
                 faults += 1
 
-    def _timed(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
-        return self._count(packets, mark) if self.counted else self._stamped(packets, mark)
+    def _timed(self, mark: Landmark | None) -> Iterator[Packet]:
+        return self._count(mark) if self.counted else self._stamped(self._demux(), mark)
 
     def _stamped(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
         broadcast = self.container.format in _BROADCAST
@@ -162,9 +156,9 @@ class Packets:
             return False
         return after.pos - before.pos > leap * before.pos / time / 4
 
-    def _count(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
+    def _count(self, mark: Landmark | None) -> Iterator[Packet]:
         time, wanted = mark.time if mark else -self.origin, -math.inf
-        for packet, seconds, lost in self._frames(packets):
+        for packet, seconds, lost in self._frames():
             if lost:
                 time += round(lost * self._byte_seconds(time, packet, lost, seconds) / seconds) * seconds
             packet.pts = round((time + self.origin) / self.tick)
@@ -172,29 +166,13 @@ class Packets:
                 wanted = self.landmarks.note(Landmark(time, packet.pos, 0))
             time += seconds
             yield packet
+        if wanted > 0 and (end := (packet.pos or 0) + packet.size):
+            self._lost_end = bare.lost(self.container, end, self.container.input.size or 0) * time / end
         if time > _WORTH_SAVING:
             self.landmarks.save()
 
-    def _frames(self, packets: Iterator[Packet]) -> Iterator[tuple[Packet, float, int]]:
-        """Each true frame, its seconds, and the bytes lost before it.
-
-        Junk now and then looks like a header, so a true frame is one that starts where the packet before it ended.
-        """
-        if not self._framed:
-            yield from ((packet, (packet.duration or 0) * self.tick, 0) for packet in packets)
-            return
-        frame_end = packet_end = None
-        for packet in packets:
-            data, start = bytes(packet), packet.pos or 0
-            follows = packet_end is None or packet_end == start
-            if follows and data[0] == 0xFF and len(data) > 4 and (seconds := frame_seconds(data[1], data[2])):
-                yield packet, seconds, 0 if frame_end is None or frame_end == start else self._lost(frame_end, start)
-                frame_end = start + len(data)
-            packet_end = start + len(data)
-
-    def _lost(self, start: int, end: int) -> int:
-        """Tags between two files that were joined took no time."""
-        return 0 if self.container.view.peek(start, 16).startswith(_TAGS) else max(0, end - start)
+    def _frames(self) -> Iterator[tuple[Packet, float, int]]:
+        return bare.frames(self.container, self.track, self._demux())
 
     def _byte_seconds(self, time: float, packet: Packet, lost: int, seconds: float) -> float:
         """The time in a lost byte: exact if the header gives the whole length, else as in the audio just before."""
@@ -211,7 +189,7 @@ class Packets:
             return 0.0
         again = Packets(self._reopen(), self._number, self.landmarks, self._reopen)
         found = lost = 0.0
-        for _, seconds, missing in again._frames(again._demux()):
+        for _, seconds, missing in again._frames():
             found, lost = found + seconds, lost + missing
         # The declared length leaves out the encoder's delay, and half a frame of padding on average.
         return (self.container.length(self.track) + self.origin + seconds / 2 - found) / lost

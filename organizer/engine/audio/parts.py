@@ -6,6 +6,7 @@ to end, such as a chained Ogg, are several streams, each with its own header and
 
 import re
 import struct
+from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 
@@ -51,7 +52,8 @@ _TAG = re.compile(rb"ID3|TAG|APET|LIST|id3 ")
 _OGG_PAGE, _OGG_FIRST_PAGE = b"OggS\0", b"OggS\0\2"
 _OGG_SERIAL = slice(14, 18)
 _OGG_LONGEST_PAGE = 65_307
-_OGG_ALWAYS_SEARCHED = 1 << 25
+_FLAC_START = b"fLaC\0\0\0\x22"
+_ALWAYS_SEARCHED = 1 << 25
 _SEARCH_STEP = 1 << 20
 
 
@@ -62,8 +64,8 @@ def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
 
 def find_parts(file: BinaryIO, size: int) -> list[Part]:
     head = read_at(file, 0, 32)
-    if head.startswith(_OGG_PAGE):
-        starts = _ogg_links(file, size, head[_OGG_SERIAL])
+    if head.startswith((_OGG_PAGE, b"fLaC")):
+        starts = _ogg_links(file, size, head[_OGG_SERIAL]) if head.startswith(_OGG_PAGE) else _flac_starts(file, size)
         return [Part(start, end) for start, end in zip(starts, [*starts[1:], size], strict=True)]
     if head[:4] not in _CHUNKED or head[8:12] == b"AVI ":
         return [Part(0, size)]
@@ -129,16 +131,26 @@ def _trailer_end(file: BinaryIO, chunks: _Chunks, start: int, at: int, end: int)
 
 def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[int]:
     """Where each link of a chain starts. A large file is searched only if it ends on another stream than its first."""
-    if size > _OGG_ALWAYS_SEARCHED:
+    if size > _ALWAYS_SEARCHED:
         tail = read_at(file, size - _OGG_LONGEST_PAGE, _OGG_LONGEST_PAGE)
         if tail[tail.rfind(_OGG_PAGE) :][_OGG_SERIAL] == serial:
             return [0]
     starts, opening_end = [0], 0
-    for offset in range(0, size, _SEARCH_STEP):
-        for match in re.finditer(_OGG_FIRST_PAGE, read_at(file, offset, _SEARCH_STEP + len(_OGG_FIRST_PAGE) - 1)):
-            at = offset + match.start()
-            if at != opening_end:  # the first pages of one link's streams come together
-                starts.append(at)
-            header = read_at(file, at, 27 + 255).ljust(27, b"\0")
-            opening_end = at + 27 + header[26] + sum(header[27 : 27 + header[26]])
+    for at in _search(file, size, _OGG_FIRST_PAGE):
+        if at != opening_end:  # the first pages of one link's streams come together
+            starts.append(at)
+        header = read_at(file, at, 27 + 255).ljust(27, b"\0")
+        opening_end = at + 27 + header[26] + sum(header[27 : 27 + header[26]])
     return starts
+
+
+def _flac_starts(file: BinaryIO, size: int) -> list[int]:
+    """A large file is not searched. If it is joined, its stamps start again, and a few frames are lost there."""
+    return [0, *(at for at in _search(file, size if size <= _ALWAYS_SEARCHED else 0, _FLAC_START) if at)]
+
+
+def _search(file: BinaryIO, size: int, mark: bytes) -> Iterator[int]:
+    for offset in range(0, size, _SEARCH_STEP):
+        data, at = read_at(file, offset, _SEARCH_STEP + len(mark) - 1), -1
+        while (at := data.find(mark, at + 1)) >= 0:
+            yield offset + at

@@ -1,6 +1,6 @@
 """What a reading of a whole file learns about it, beside its samples."""
 
-import zlib
+import hashlib
 from collections.abc import Iterable, Iterator
 
 from av.packet import Packet
@@ -23,7 +23,7 @@ class Report:
     """Of one track."""
 
     def __init__(self) -> None:
-        self.size = self.checksum = 0
+        self.digest = hashlib.sha256()
         self.heard = 0.0
         self.gaps: list[tuple[float, float]] = []
         self.invalid_samples = 0
@@ -31,11 +31,14 @@ class Report:
         self.missing_end: float | None = None
         """Seconds; 0 if it is not known how many."""
 
-    def digesting(self, packets: Iterable[Packet]) -> Iterator[Packet]:
+    def digesting(self, packets: Iterable[Packet], tick: float, origin: float) -> Iterator[Packet]:
+        """Where the audio ends counts too: the same packets may start late in a video, or have gaps between them."""
+        update, packet = self.digest.update, None
         for packet in packets:
-            self.size += packet.size
-            self.checksum = zlib.crc32(packet, self.checksum)
+            update(packet)
             yield packet
+        if packet is not None:
+            update(f"{(packet.pts or 0) * tick - origin:.1f}".encode())
 
     def warnings(self) -> Iterator[str]:
         """In words that follow the file's name."""

@@ -1,9 +1,11 @@
 """One media file, as the analysis, the player and the exports all hear it."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from av.audio.stream import AudioStream
 
 from organizer.engine.audio import limits
 from organizer.engine.audio.channels import joined, limited, summed
@@ -36,7 +38,7 @@ class Source:
         """What was lost, in words that follow the file's name. Known once `pieces` has run out."""
 
         self.digest = ""
-        """A checksum of the coded audio without its tags. Known once `pieces` has run out."""
+        """A hash of the coded audio without its tags. Known once `pieces` has run out."""
 
         with reading():
             self._parts, status = survey(path)
@@ -55,6 +57,9 @@ class Source:
             self._tracks[0].idle[first] = container
             self.rate: int = max(container.tracks[number].rate for number in chosen)
             self.channels: int = max(container.tracks[number].channels for number in chosen)
+            self.bits = _whole_bits(container.tracks[chosen[0]]) if len(chosen) == 1 else None
+            """The size of integer that holds the samples exactly; None if they need floats."""
+
             self.estimated_duration = max(sum(map(track.length, self._parts)) for track in self._tracks)
             """By the header, which may be far out. The true one is known only by decoding."""
 
@@ -93,8 +98,16 @@ class Source:
         """All of `stream` as one array."""
         return joined(list(self.stream(start, end)) or [np.zeros((self.channels, 0), np.float32)])
 
+    def form_at(self, time: float) -> tuple[int, int]:
+        """The rate and channels near a time. They are `rate` and `channels`, unless those change in mid-stream."""
+        with reading():
+            found = [next(track.chunks(time, seconds=0.01, report=Report()), None) for track in self._tracks]
+        forms = [(chunk.rate, len(chunk.samples)) for chunk in found if chunk] or [(self.rate, self.channels)]
+        return max(rate for rate, _ in forms), max(channels for _, channels in forms)
+
     def _digest(self, reports: Sequence[Report]) -> str:
-        return f"{self.rate}x{self.channels}" + "".join(f"-{report.size}-{report.checksum:08x}" for report in reports)
+        digests = b"".join(report.digest.digest() for report in reports)
+        return hashlib.sha256(f"{self.rate} {self.channels}".encode() + digests).hexdigest()
 
     def scan_digest(self) -> str:
         """What `digest` would be, at a tenth of the cost of decoding."""
@@ -108,6 +121,12 @@ class Source:
 def audio_digest(path: Path) -> str:
     """Equal before and after a file is retagged, and different once its audio has changed."""
     return Source(path).scan_digest()
+
+
+def _whole_bits(track: AudioStream) -> int | None:
+    if track.format.name.startswith(("flt", "dbl")):
+        return None
+    return 16 if track.format.bits <= 16 else 32 if "32" in track.codec_context.name else 24
 
 
 def _together(

@@ -77,7 +77,7 @@ class Track:
             run_start = chunk.run_start
             report.heard += length
             yield chunk
-        if (missing := offset + packets.promised_length - end) > _SHORTEST_MISSING_END:
+        if (missing := packets.missing_after(end - offset)) > _SHORTEST_MISSING_END:
             report.missing_end = missing
         elif part.cut_short:
             report.missing_end = 0.0
@@ -86,7 +86,8 @@ class Track:
         """Fill in the report's digest without decoding."""
         for part in self._parts:
             with suppress(UnreadableAudio):
-                deque(report.digesting(self.packets(part).since(0)), maxlen=0)
+                packets = self.packets(part)
+                deque(report.digesting(packets.since(0), packets.tick, packets.origin), maxlen=0)
 
     def checked_length(self) -> float:
         """For a track whose header says that it is too long, which a damaged one may."""
