@@ -12,6 +12,7 @@ from organizer.library import Progress
 LINE_EVERY = 10.0
 """Seconds between lines of progress, where there is no terminal to redraw a bar on."""
 
+_TENTHS = [f"{tenths / 10:04.1f}" for tenths in range(600)]
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0))}
 
 
@@ -44,7 +45,7 @@ def clock(seconds: float) -> str:
     """Such as 0:07.5 or 2:31:07.0, which --start and --end take back."""
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{tenths / 10:04.1f}" if hours else f"{minute}:{tenths / 10:04.1f}"
+    return f"{hours}:{minute:02}:{_TENTHS[tenths]}" if hours else f"{minute}:{_TENTHS[tenths]}"
 
 
 def length(seconds: float) -> str:

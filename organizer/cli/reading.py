@@ -1,14 +1,18 @@
 """Commands that only read the library."""
 
+import json
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from organizer.cli.arguments import DONE, PROBLEMS, Commands, add_filters, count, filter_of, path
 from organizer.cli.output import clock, counted, length, plain, print_json, print_table, tell
 from organizer.library import Branch, Entry, Filter, Library, Span
+from organizer.library.hits import Row, hits
 from organizer.library.paths import absolute
 
 BATCH = 500
@@ -112,13 +116,20 @@ def _print_recording(one: dict[str, Any]) -> None:
         where = "" if mark["start"] is None else f" at {clock(mark['start'])}"
         print(plain(f"  {mark['kind']}{where}: {mark['text']}".rstrip(": ")))
     rows = (
-        (row["track"], clock(row["start"]), clock(row["end"]), row["label"], _sureness(row)) for row in one["segments"]
+        (
+            row["track"],
+            clock(row["start"]),
+            clock(row["end"]),
+            row["label"],
+            _sureness(row["confidence"], row["confirmed"]),
+        )
+        for row in one["segments"]
     )
     print_table(rows, indent="  ")
 
 
-def _sureness(segment: dict[str, Any]) -> str:
-    return "confirmed" if segment["confirmed"] else f"{segment['confidence']:.2f}" if segment["track"] else ""
+def _sureness(confidence: float, confirmed: int) -> str:
+    return "confirmed" if confirmed else f"{confidence:.2f}"
 
 
 def find(library: Library, arguments: Namespace) -> None:
@@ -126,11 +137,29 @@ def find(library: Library, arguments: Namespace) -> None:
     wanted = filter_of(library, arguments)
     if arguments.save is not None:
         library.searches.save(arguments.save, wanted)
-    hits = ({"path": str(span.path)} | _segment(span) for span in library.find(wanted, limit=arguments.limit))
-    if arguments.json:
-        print_json(hits)
-    else:
-        print_table((clock(hit["start"]), clock(hit["end"]), hit["label"], _sureness(hit), hit["path"]) for hit in hits)
+    found = hits(library.store, wanted, arguments.limit)
+    sys.stdout.write(_as_json(found) if arguments.json else _as_text(found))
+
+
+def _as_json(found: list[tuple[Row, str]]) -> str:
+    """With the keys of `_segment`. Making a dictionary of each hit first would take three times as long."""
+    text = cache(json.dumps)
+    lines = (
+        f'{{"path": {text(path)}, "track": {text(track)}, "start": {start:.3f}, "end": {end:.3f}, '
+        f'"label": {text(label)}, "confidence": {confidence:.3f}, "person": {person or "null"}, '
+        f'"confirmed": {"true" if confirmed else "false"}}}'
+        for (start, end, label, confidence, _, track, person, confirmed), path in found
+    )
+    return "[" + ",\n ".join(lines) + "]\n"
+
+
+def _as_text(found: list[tuple[Row, str]]) -> str:
+    text, width = cache(plain), max((len(row[2]) for row, _ in found), default=0)
+    return "".join(
+        f"{clock(start):>9}  {clock(end):>9}  {text(label):{width}}  "
+        f"{_sureness(confidence, confirmed) if track else '':9}  {text(path)}\n"
+        for (start, end, label, confidence, _, track, _, confirmed), path in found
+    )
 
 
 def summary(library: Library, arguments: Namespace) -> None:

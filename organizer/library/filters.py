@@ -83,6 +83,8 @@ class Filter:
     without_people: tuple[int, ...] = ()
     """Speech by anyone else."""
     genders: tuple[str, ...] = ()
+    groups: tuple[int, ...] = ()
+    """Of `Search.groups`."""
 
     def __and__(self, other: "Filter") -> "Filter":
         changes: dict[str, Any] = {}
@@ -127,6 +129,11 @@ class Filter:
             found["class"] = _labelled("class", self.classes)
         return found
 
+    def group_spans(self) -> Clause:
+        """A table with the condition on it."""
+        chosen = among("grp", self.groups)
+        return Clause(f"group_spans WHERE {chosen.sql}", chosen.values)
+
     def _voices(self) -> list[Clause]:
         who = self._who()
         return [Clause(f"+voice IN (SELECT id FROM voices WHERE {who.sql})", who.values)] if who else []
@@ -170,6 +177,8 @@ class Filter:
             yield Clause(
                 f"recording IN (SELECT recording FROM marks WHERE kind = 'tag' AND {tagged.sql})", tagged.values
             )
+        if self.groups:
+            yield Clause(f"recording IN (SELECT recording FROM {self.group_spans().sql})", self.group_spans().values)
         if self.starred:
             yield Clause("recording IN (SELECT recording FROM marks WHERE kind = 'star' AND NOT aside)")
         if self.problems:

@@ -2,17 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import groupby, islice
+from functools import cache
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from organizer.engine.timeline import TRACKS, Segment, Track, crop
+from organizer.engine.timeline import TRACKS, Track
 from organizer.library import text
 from organizer.library.errors import BadRequest
 from organizer.library.filters import DATE, FILES, Clause, Filter, among, joined
+from organizer.library.hits import PLAYABLE_FIRST, Row, hits, segments
 from organizer.library.paths import AnyPath, absolute, stored_path
 from organizer.library.records import Entry, Span, Speaker
 from organizer.library.store import Store
@@ -35,15 +37,9 @@ FROM {FILES} LEFT JOIN analyses USING (recording) LEFT JOIN recordings ON record
 """
 _SPEAKERS = """
 SELECT recording, person, label, gender, round(sum(seconds), 3) AS heard, min(confirmed)
-FROM voices JOIN persons ON persons.id = person WHERE {} GROUP BY recording, person ORDER BY recording, heard DESC, person
+FROM voices JOIN persons ON persons.id = person WHERE {}
+GROUP BY recording, person ORDER BY recording, heard DESC, person
 """
-_SPANS = """
-SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), label), confidence,
-    recording, track, person, corrected OR track = 'speaker' AND confirmed
-FROM (SELECT * FROM segments WHERE {})
-LEFT JOIN (SELECT id AS voice, person, confirmed FROM voices) USING (voice) LEFT JOIN identities USING (person)
-"""
-_PLAYABLE_FIRST = "presence != 'present', path"
 
 
 class Recordings:
@@ -91,11 +87,11 @@ class Recordings:
 
     def entry_of(self, recording: int) -> Entry | None:
         """One of the recording's entries: one that can be played, if any can."""
-        query = f"SELECT id FROM files WHERE recording = ? ORDER BY {_PLAYABLE_FIRST} LIMIT 1"
+        query = f"SELECT id FROM files WHERE recording = ? ORDER BY {PLAYABLE_FIRST} LIMIT 1"
         return next(iter(self.entries(self._store.column(query, [recording]))), None)
 
     def path(self, recording: int) -> Path:
-        query = f"SELECT path FROM files WHERE recording = ? ORDER BY {_PLAYABLE_FIRST} LIMIT 1"
+        query = f"SELECT path FROM files WHERE recording = ? ORDER BY {PLAYABLE_FIRST} LIMIT 1"
         if (path := self._store.value(query, [recording])) is None:
             raise BadRequest("That recording is no longer in the library.")
         return stored_path(path)
@@ -103,9 +99,9 @@ class Recordings:
     def timeline(self, recording: int) -> dict[Track, list[Span]]:
         timeline: dict[Track, list[Span]] = {track: [] for track in TRACKS}
         with self._store.read():
-            paths = {recording: self.path(recording)}
-            for span in self._spans(Clause("recording = ?", (recording,)), "start, label", paths):
-                timeline[span.track or "class"].append(span)
+            path = self.path(recording)
+            for row in segments(self._store, Clause("recording = ?", (recording,)), "start, label"):
+                timeline[row[5] or "class"].append(_span(row, path))
         return timeline
 
     def sounds_called(self, name: str) -> list[str]:
@@ -126,77 +122,12 @@ class Recordings:
 
         A filter that asks nothing of the timeline gives starred spans if it asks for stars, else whole recordings.
         """
-        where, tracks = wanted.files(), wanted.tracks()
-        with self._store.read():
-            query = f"SELECT recording, path FROM {FILES} WHERE recording IS NOT NULL AND {where.sql}"
-            paths = _Paths()
-            for recording, path in self._store.rows(f"{query} ORDER BY {_PLAYABLE_FIRST}", where.values):
-                paths.stored.setdefault(recording, path)
-            spans = self._on_tracks(tracks, paths, limit) if tracks else self._wholes(paths, wanted.starred)
-            return list(islice(spans, limit))
-
-    def _on_tracks(self, tracks: dict[Track, Clause], paths: "_Paths", limit: int | None) -> Iterator[Span]:
-        (track, first), *others = tracks.items()
-        recordings = list(paths.stored)
-        if track in ("emotion", "sound"):
-            if limit and not others:
-                recordings = self._surest(recordings, first, limit)
-            batches, order = [recordings], "confidence DESC, end - start DESC, recording, start"
-        else:
-            step = 200 if limit else len(recordings) or 1
-            batches, order = [recordings[at : at + step] for at in range(0, len(recordings), step)], "recording, start"
-        for batch in batches:
-            inside = among("recording", batch)
-            spans = self._spans(joined("AND", [inside, first]), order, paths)
-            for _, clause in others:
-                spans = self._cropped(spans, joined("AND", [inside, clause]))
-            if track not in ("emotion", "sound"):
-                place = {recording: number for number, recording in enumerate(batch)}
-                spans.sort(key=lambda span: place[span.recording])
-            yield from spans
-
-    def _surest(self, recordings: list[int], clause: Clause, count: int) -> list[int]:
-        """The `count` surest segments lie in the `count` recordings whose best one is surest."""
-        where = joined("AND", [among("+recording", recordings), clause])
-        query = f"SELECT recording FROM totals WHERE {where.sql} ORDER BY confidence DESC LIMIT ?"
-        return self._store.column(query, [*where.values, count])
-
-    def _spans(self, where: Clause, order: str, paths: "dict[int, Path]") -> list[Span]:
-        rows = self._store.rows(f"{_SPANS.format(where.sql)} ORDER BY {order}", where.values)
-        return [Span(*row[:7], bool(row[7]), paths[row[4]]) for row in rows]  # type: ignore[call-arg]
-
-    def _cropped(self, spans: list[Span], where: Clause) -> list[Span]:
-        rows = self._store.rows(f"SELECT recording, start, end FROM segments WHERE {where.sql}", where.values)
-        covers: dict[int, list[Segment]] = {}
-        for recording, start, end in rows:
-            covers.setdefault(recording, []).append(Segment(start, end))
-        return [
-            span.between(part.start, part.end)
-            for span in spans
-            for part in crop([Segment(span.start, span.end)], covers.get(span.recording, ()))
-        ]
-
-    def _wholes(self, paths: "_Paths", starred: bool) -> Iterator[Span]:
-        chosen, stars = among("id", paths.stored), {}
-        durations = dict(self._store.rows(f"SELECT id, duration FROM recordings WHERE {chosen.sql}", chosen.values))
-        if starred:
-            query = (
-                "SELECT recording, start, end FROM marks WHERE kind = 'star' AND NOT aside ORDER BY recording, start"
-            )
-            stars = {recording: list(own) for recording, own in groupby(self._store.rows(query), itemgetter(0))}
-        for recording in paths.stored:
-            for _, start, end in stars.get(recording, [(recording, None, None)]):
-                yield Span(start or 0.0, end or durations[recording], recording=recording, path=paths[recording])
+        as_path = cache(Path)
+        return [_span(row, as_path(path)) for row, path in hits(self._store, wanted, limit)]
 
 
-class _Paths(dict[int, Path]):
-    """Each recording's path, made only if it is asked for: 20,000 of them would take a tenth of a second."""
-
-    def __init__(self) -> None:
-        self.stored: dict[int, bytes] = {}
-
-    def __missing__(self, recording: int) -> Path:
-        return self.setdefault(recording, stored_path(self.stored[recording]))
+def _span(row: Row, path: Path) -> Span:
+    return Span(*row[:7], bool(row[7]), path)
 
 
 def _coinciding(template: str, tracks: Iterable[Clause]) -> Clause:

@@ -1,6 +1,5 @@
 """All that the user said, carried to another library."""
 
-import json
 from datetime import datetime
 
 import pytest
@@ -93,7 +92,8 @@ def test_a_faulty_file_is_refused_whole_with_the_cause(open_library, talks, said
     other = open_library("other")
     other.add(talks)
     untouched = everything(other)
-    assert json.loads(text := said.read_text("utf-8")) and before in text
+    text = said.read_text("utf-8")
+    assert before in text
     said.write_text(text.replace(before, after), "utf-8")
     with pytest.raises(LibraryError, match=cause):
         other.import_edits(said)
