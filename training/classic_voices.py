@@ -81,7 +81,7 @@ def voice_space(heard: Sequence[Session]) -> VoiceSpace:
 
 
 def trials(space: VoiceSpace, heard: Sequence[Session], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The terms of the log-odds for pairs of whole and cut sessions, never the same sitting; and which are one person."""
+    """The terms of the log-odds for pairs of different sessions, whole and cut, and which pairs are one person."""
     heard = [*heard, *(replace(s, frames=s.frames[: int(np.exp(rng.uniform(2.5, 5.5)))]) for s in heard)]
     prints = np.array([space.voiceprint(session.frames) for session in heard])
     speakers, names = (np.array([getattr(s, column) for s in heard]) for column in ("speaker", "name"))

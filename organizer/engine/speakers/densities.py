@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from organizer.engine import weights
 from organizer.engine.evidence import Arrays
 from organizer.engine.similarity import density
 from organizer.engine.similarity.density import Mixtures
 from organizer.engine.sounds.gmm import Gmm, log_sum_exp
+from organizer.engine.speakers import timbre
 from organizer.engine.speakers.clustering import unit
 
 KIND = "lahti-density-1"
@@ -26,7 +28,7 @@ _SMALL = 1 / 1024  # see `VoiceSpace.voiceprint`
 
 
 def shifts(background: Gmm, frames: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The adapted means (len(starts), components * d) of the stretches that begin at `starts`, less the background's."""
+    """The adapted means, less the background's, of the stretches that begin at `starts`: (n, components * d)."""
     logs = background.component_logs(frames)
     shares = np.exp(np.maximum(logs - log_sum_exp(logs), -30)).T
     totals = np.add.reduceat(shares, starts)[..., None]
@@ -67,12 +69,20 @@ class VoiceSpace:
         starts = even_starts(len(frames), PIECE)
         points = self.vectors(frames, starts) * np.float32(np.sqrt(SIZE))
         fitted = density.unit(density.fit(points[None], COMPONENTS, floor=_FLOOR))
-        weights = np.log(fitted.weights)
-        rest = np.append(Mixtures(weights, fitted.means, fitted.variances).flat(), np.log(len(frames)))
+        rest = np.append(Mixtures(np.log(fitted.weights), fitted.means, fitted.variances).flat(), np.log(len(frames)))
         return np.append(points.mean(axis=0), rest * _SMALL).astype(np.float32)
 
     def same_person(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         return terms(these, those) @ self.calibration
+
+
+def shipped() -> VoiceSpace:
+    return VoiceSpace.from_arrays(weights.load(timbre.MODEL))
+
+
+def doubt(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """How little (n, m) two voices of so many frames say about each other, from 0 to the root of 2."""
+    return np.sqrt(PIECE / (these[:, None] + PIECE) + PIECE / (those + PIECE))
 
 
 def _unpacked(prints: np.ndarray) -> tuple[Mixtures, np.ndarray]:
@@ -84,5 +94,5 @@ def terms(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """(n, m, 4): one, how near two densities are, how little speech they were made from, and the product of those."""
     (first, these_frames), (second, those_frames) = _unpacked(these), _unpacked(those)
     nearness = np.log(np.maximum(1 - density.unit_distances(first, second), 1e-14))
-    doubt = np.sqrt(PIECE / (these_frames[:, None] + PIECE) + PIECE / (those_frames + PIECE))
-    return np.stack([np.ones_like(nearness), nearness, doubt, nearness * doubt], axis=2)
+    unsure = doubt(these_frames, those_frames)
+    return np.stack([np.ones_like(nearness), nearness, unsure, nearness * unsure], axis=2)

@@ -48,7 +48,9 @@ def _divide(profiles: np.ndarray) -> tuple[np.ndarray, float]:
     return second, _distances(representatives[:1], representatives[1:]).item()
 
 
-def cluster(segments: np.ndarray, *, fewest: int = 1, most: int | None = None) -> np.ndarray:
+def cluster(
+    segments: np.ndarray, *, fewest: int = 1, most: int | None = None, least_distance: float = LEAST_DISTANCE
+) -> np.ndarray:
     """A speaker's number for each segment, given as moments. The clusters whose halves differ most are divided first.
 
     Up to `fewest` clusters, neither of the tests that stop a division is applied.
@@ -62,7 +64,7 @@ def cluster(segments: np.ndarray, *, fewest: int = 1, most: int | None = None) -
         if len(members) == 1:
             return -np.inf, members, members
         second, distance = _divide(matrix[members])
-        sure = distance >= LEAST_DISTANCE and not one_speaker(matrix[np.ix_(members, members)])
+        sure = distance >= least_distance and not one_speaker(matrix[np.ix_(members, members)])
         return distance if sure else -1 / (1 + distance), members, second
 
     clusters = [considered(np.arange(len(matrix)))]

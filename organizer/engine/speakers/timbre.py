@@ -65,7 +65,7 @@ def spoken_steps(evidence: Evidence, spans: Sequence[Segment]) -> np.ndarray:
             first = max(0, steps[0] - _SURROUNDINGS)
             heard = activity.active(*decibels[first : steps[-1] + _SURROUNDINGS].T.astype(np.float32))[steps - first]
             found.append(steps[heard] if heard.any() else steps)
-    return np.concatenate(found)
+    return np.unique(np.concatenate(found))
 
 
 def frames_at(evidence: Evidence, steps: np.ndarray) -> np.ndarray:
