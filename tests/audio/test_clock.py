@@ -11,7 +11,7 @@ from tests.media import CODECS, beep_times, beeps, encode
 TIMES = [0.5, 3.2, 8.7, 11.3]
 LENGTH = 12
 SUFFIXES = [*CODECS, "ogg"]
-UNDECLARED_DELAY = {"mp2", "aac", "ac3", "wma", "flv", "ts", "mpg"}  # their encoder's delay is part of the audio
+UNDECLARED_DELAY = {"mp2", "aac", "ac3", "flv", "ts", "mpg"}  # their encoder's delay is part of the audio
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +47,14 @@ def test_every_format_keeps_time(made, suffix):
     assert len(samples) / 16_000 == pytest.approx(LENGTH, abs=0.1)
     assert not warnings
     assert_seeks_agree(made(suffix), found)
+
+
+@pytest.mark.parametrize("codec", ["adpcm_ima_wav", "pcm_s16le"])
+def test_a_wav_is_not_sought_by_the_byte_rate_in_its_header(tmp_path, codec):
+    path = encode(tmp_path / "a.wav", beeps(LENGTH, TIMES), codec=codec)
+    data = path.read_bytes()
+    path.write_bytes(data[:28] + (30_000).to_bytes(4, "little") + data[32:])
+    assert_seeks_agree(path, TIMES)
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "mp3"])

@@ -10,7 +10,7 @@ from organizer.engine.audio.container import Container
 
 _BARE = {"mp3", "aac", "ac3", "eac3", "amr", "amrnb", "amrwb", "dts", "loas"}
 _MPEG = ("mp1", "mp2", "mp3", "aac")
-_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
+_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN", b"LIST", b"id3 ")
 _DOLBY_SYNC = b"\x0b\x77"
 
 _MPEG_RATES = (44_100, 48_000, 32_000)
@@ -19,7 +19,12 @@ _ADTS_RATES = (96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 1
 
 
 def is_bare(container: Container, track: AudioStream) -> bool:
-    return container.format in _BARE or (container.format == "wav" and track.codec_context.name.startswith("mp"))
+    """WAV may be too: FFmpeg seeks in it by the header's byte rate, which is rounded if it is compressed, or wrong."""
+    if container.format != "wav":
+        return container.format in _BARE
+    kind, _, coding = track.codec_context.name.partition("_")
+    bits = int("".join(filter(str.isdigit, coding)) or 8)
+    return kind != "pcm" or track.bit_rate != track.rate * track.channels * bits
 
 
 def frames(container: Container, track: AudioStream, packets: Iterable[Packet]) -> Iterator[tuple[Packet, float, int]]:

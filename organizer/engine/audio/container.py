@@ -119,6 +119,8 @@ class Container:
     def _origin(self) -> float:
         """The timestamp, in seconds, that is time zero: where a video player starts, be it with picture or sound."""
         sound = min(map(_start, self.tracks))
+        if (first := self.tracks[0]).codec_context.name == "wmav2":  # stamped a frame late
+            return sound + (512 if first.rate <= 16_000 else 1024 if first.rate <= 22_050 else 2048) / first.rate
         if self.picture and sound - _MOST_SECONDS_APART < _start(self.picture) < sound:
             return _start(self.picture)
         return sound

@@ -42,8 +42,8 @@ def _candidates(values: list[str], name: str) -> Iterator[datetime]:
             if value.endswith("Z"):
                 yield datetime.fromisoformat(value).astimezone().replace(tzinfo=None)
         yield from _dates(_FULL.match(value))
-    for match in _FULL.finditer(name):
-        yield from _dates(match)
+    for full in _FULL.finditer(name):
+        yield from _dates(full)
     if match := _YEAR_LAST.search(name):
         readings = {*_dates(match), *_dates(match, day=match["month"], month=match["day"])}
         if len(readings) == 1:  # 03-04-2021 is March in one country and April in the next

@@ -16,7 +16,8 @@ def rising(length: int) -> np.ndarray:
 def faded(stream: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
     """Arrays (channels, n), faded in at the stream's start and out at its end."""
     ramp = rising(round(FADE * rate))
-    passed, held = 0, []
+    held: list[np.ndarray] = []
+    passed = 0
     for samples in stream:
         if passed < len(ramp):
             samples, rest = samples.copy(), ramp[passed : passed + samples.shape[1]]

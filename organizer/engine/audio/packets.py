@@ -17,10 +17,12 @@ from organizer.engine.audio.container import Container
 from organizer.engine.audio.landmarks import Landmark, Landmarks
 
 _BROADCAST = {"mpegts", "mpeg"}  # made to be cut and joined anywhere
+_UNSTAMPED = {"wmapro", "wmalossless", "wmavoice"}  # their decoders drop the stamps, so they are read from the start
 
 _RUN_UP = 0.5  # seconds that a decoder needs to settle; MP3's bit reservoir is the longest
 _RESTART = 0.5  # seconds by which stamps must fall back to have started again
 _LONGEST_GAP, _LONGEST_BROADCAST_GAP = 3600.0, 10.0  # a longer leap is a new start, unless as many bytes are lost
+_OGG_LAST_PAGE = 10.0
 _BYTE_RATE_SPAN = 30.0
 _WORTH_SAVING = 300.0  # a shorter file is read through in under 50 ms
 _SAMPLED_PLACES, _SAMPLED_FRAMES = 50, 100
@@ -57,7 +59,7 @@ class Packets:
         self.container.unread = False
         with suppress(av.FFmpegError):
             if self.counted:
-                frames = []
+                frames: list[tuple[Packet, float, int]] = []
                 for byte in range(0, size, size // _SAMPLED_PLACES + 1):
                     self.container.input.seek(byte, unsupported_byte_offset=True)
                     frames += islice(self._frames(), _SAMPLED_FRAMES)
@@ -69,7 +71,7 @@ class Packets:
 
     def since(self, time: float) -> Iterator[Packet]:
         """From early enough for the decoder to be right at `time`. Use `self.track` only after calling this."""
-        target = time - _RUN_UP
+        target = 0 if self.track.codec_context.name in _UNSTAMPED else time - _RUN_UP
         packets = self._seek(target) if target > 0 else None
         if packets is None:
             if not self.container.unread:
@@ -101,10 +103,12 @@ class Packets:
     def _seek_stamp(self, target: float) -> Iterator[Packet] | None:
         # Except in MP4, a video's index lists only pictures, which may lie well after the sound of the same moment.
         indexed = (self.container.format != "mov" and self.container.picture) or self.track
-        self.container.unread = False
+        if self.container.format == "ogg":  # the stamps of the last page are right only if it is reached by reading
+            target = min(target, self.container.length(self.track) - _OGG_LAST_PAGE)
         for early in (0, 2, 20, 200):
             if early >= target:
                 break
+            self.container.unread = False
             self.container.input.seek(int((target - early + self.origin) / (indexed.time_base or 1)), stream=indexed)
             packets = dropwhile(lambda packet: packet.pts is None, self._demux())
             first = next(packets, None)

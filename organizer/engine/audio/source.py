@@ -70,9 +70,11 @@ class Source:
     def pieces(self) -> Iterator[Piece]:
         """The whole recording, for the analysis."""
         reports = [Report() for _ in self._tracks]
-        yield from _pieces(self._tracks, 0, max(self.rate, RATE), _CHUNK, reports)
+        piece = None
+        for piece in _pieces(self._tracks, 0, max(self.rate, RATE), _CHUNK, reports):
+            yield piece
         heard = sum(report.heard for report in reports)
-        if not heard:
+        if piece is None or not heard:
             raise UnreadableAudio("has no audio that can be decoded")
         if heard < _LEAST_HEARD and sum(end - start for start, end in reports[0].gaps) > 10 * heard:
             raise UnreadableAudio("is not audio")

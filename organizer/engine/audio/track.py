@@ -115,6 +115,6 @@ def _valid(chunks: Iterable[Chunk], report: Report) -> Iterator[np.ndarray]:
     for samples, _, _ in chunks:
         if not -_LOUDEST_SAMPLE < samples.min() <= samples.max() < _LOUDEST_SAMPLE:
             invalid = ~(np.abs(samples) < _LOUDEST_SAMPLE)
-            report.invalid_samples += np.count_nonzero(invalid)
+            report.invalid_samples += int(invalid.sum())
             samples[invalid] = 0
         yield samples

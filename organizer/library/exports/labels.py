@@ -72,7 +72,7 @@ def textgrid(excerpts: Sequence[Excerpt]) -> Iterator[str]:
 
 def _tiers(excerpts: Sequence[Excerpt]) -> dict[str, list[Excerpt]]:
     """Intervals in a tier cannot overlap, so one that would goes to a further tier."""
-    order = {track: number for number, track in enumerate(TRACKS)}
+    order: dict[str, int] = {track: number for number, track in enumerate(TRACKS)}
     lanes: dict[str, list[list[Excerpt]]] = {}
     for excerpt in sorted(excerpts, key=lambda excerpt: order.get(excerpt.track, len(order))):
         own_tier = excerpt.track in ("speaker", "sound")
