@@ -60,13 +60,19 @@ def run(folder: Path, paths: Sequence[Path] = (), *, method: str = "full", offli
             except LibraryError as error:
                 if not _recovered(folder, error):
                     return 1
+            except Exception as error:
+                faults.report(error)
+                app.exec()
+                return 1
 
 
 def _live(library: Library, paths: Sequence[Path], faults: Faults) -> None:
     """Raises `DamagedLibrary` if that came to light while the window was open."""
-    window, damage = open_window(library), []
+    window = open_window(library)
+    damage: list[DamagedLibrary] = []
     window.space.crashed.connect(faults.report)
-    window.space.damaged.connect(lambda error: (damage.append(error), QApplication.exit()))
+    window.space.damaged.connect(lambda error: damage.append(error))
+    window.space.damaged.connect(lambda: QApplication.exit())
     if paths:
         window.importing.add(paths)
     gc.freeze()  # so that a full collection does not walk all that was imported

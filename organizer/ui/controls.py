@@ -37,6 +37,19 @@ def named(widget: Widget, name: str) -> Widget:
     return widget
 
 
+def having(widget: Widget, **properties: object) -> Widget:
+    """Set properties that a widget inherits, which PySide's type stubs leave out of its constructor."""
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    return widget
+
+
+def by_tab(widget: Widget) -> Widget:
+    """A click on it leaves the focus where it was, so that Space goes on meaning play."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made = styled(QLabel(text, wordWrap=wrap), role)
     made.setTextFormat(Qt.TextFormat.PlainText)
@@ -61,12 +74,19 @@ class Line(QLabel):
 
 
 def button(text: str, clicked: Callable[[], object], *, icon: str = "", role: str = "") -> QPushButton:
-    made = styled(QPushButton(words.literal(text), autoDefault=False), role)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made = by_tab(styled(QPushButton(words.literal(text), autoDefault=False), role))
     if icon:
         icons.put(made, icon, "on_accent" if role == "primary" else "text")
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def in_turn(*steps: Callable[[], object]) -> Callable[[], None]:
+    def run() -> None:
+        for step in steps:
+            step()
+
+    return run
 
 
 def action(
@@ -80,7 +100,9 @@ def action(
 ) -> QAction:
     """A command. Its keys work throughout the window or, if `local`, while `owner` has the focus."""
     made = QAction(text, owner, checkable=checked is not None, checked=bool(checked))
-    made.setShortcuts([s for key in keys for s in ([key] if isinstance(key, str) else QKeySequence.keyBindings(key))])
+    made.setShortcuts(
+        [s for key in keys for s in ([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key))]
+    )
     if local:
         made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     if icon:
@@ -94,11 +116,10 @@ def action(
 
 
 def tool(command: QAction, *, text: bool = False) -> QToolButton:
-    """A flat button for a command. A click leaves the keyboard's focus where it was."""
-    made = named(QToolButton(), command.iconText())
+    """A flat button for a command."""
+    made = by_tab(named(QToolButton(), command.iconText()))
     made.setDefaultAction(command)
     made.setIconSize(QSize(18, 18))
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made

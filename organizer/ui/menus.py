@@ -12,7 +12,7 @@ from organizer import __version__
 from organizer.library.text import readable
 from organizer.ui import words
 from organizer.ui.browse.tree import Page
-from organizer.ui.controls import Keys, action, label
+from organizer.ui.controls import Keys, action, in_turn, label
 from organizer.ui.dialogs import ask
 from organizer.ui.dialogs.folders import show_folders
 from organizer.ui.dialogs.keys import show_keys
@@ -90,7 +90,7 @@ class Menus:
         menu.addSeparator()
         menu.addActions([timeline.name, timeline.count])
         recording = menu.addMenu("This recording")
-        recording.aboutToShow.connect(lambda: (recording.clear(), timeline.fill_recording(recording)))
+        recording.aboutToShow.connect(in_turn(recording.clear, lambda: timeline.fill_recording(recording)))
 
     def _view(self, menu: QMenu) -> None:
         window, timeline, kept = self._window, self._window.timeline, self._space.preferences

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from organizer.ui.controls import Line, action, button, column, holding, label, row, styled, tool
+from organizer.ui.controls import Line, action, button, column, holding, in_turn, label, row, styled, tool
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class NoticeBoard(QWidget):
             line = holding(parts, "notice")
             parts.addWidget(label(notice.text, wrap=True), 1)
             if accepted := notice.accepted:
-                parts.addWidget(button(notice.offer, lambda: (self._remove(notice.topic), accepted())))
+                parts.addWidget(button(notice.offer, in_turn(lambda: self._remove(notice.topic), accepted)))
             parts.addWidget(tool(action(line, "Dismiss", lambda: self._dismiss(notice.topic), icon="close")))
             self._lines.addWidget(line)
             self.shown[notice.topic] = notice, line

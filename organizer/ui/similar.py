@@ -15,7 +15,21 @@ from organizer.library.matches import Clip, Found, Outside, Query, distance_at
 from organizer.library.text import readable
 from organizer.ui import cells, icons, words
 from organizer.ui.cells import Home
-from organizer.ui.controls import Line, action, button, column, holding, label, named, offer, popup, row, tool
+from organizer.ui.controls import (
+    Line,
+    action,
+    button,
+    by_tab,
+    column,
+    having,
+    holding,
+    label,
+    named,
+    offer,
+    popup,
+    row,
+    tool,
+)
 from organizer.ui.desktop import accept_as_copy, dropped_paths
 from organizer.ui.dialogs import ask
 from organizer.ui.listening import Queue
@@ -91,20 +105,17 @@ class SimilarPanel(QWidget):
         self._show_matches([])
 
     def _make_controls(self) -> None:
-        tab = Qt.FocusPolicy.TabFocus
         self.open_file = action(self, "Find clips like a file…", self._choose_file, icon="folder")
         self._name, self._place = Line("", "title"), Line("", "muted")
         play = tool(action(self, "Play the example", self._play_example, icon="play"))
         self._card = holding(row(play, column(self._name, self._place, gap=0), margins=(6, 6, 8, 6)), "card")
         self._card.hide()
-        self.by = named(QComboBox(focusPolicy=tab), "Match by")
+        self.by = named(by_tab(QComboBox()), "Match by")
         self.by.addItems(list(_BY))
-        self.same_class = QCheckBox(
-            "Same class", focusPolicy=tab, toolTip="Only speech for speech, and music for music"
-        )
-        self.filtered = QCheckBox("Only where the filters match", focusPolicy=tab, enabled=False)
+        self.same_class = having(by_tab(QCheckBox("Same class")), toolTip="Only speech for speech, and music for music")
+        self.filtered = having(by_tab(QCheckBox("Only where the filters match")), enabled=False)
         self.closeness = named(
-            QSlider(Qt.Orientation.Horizontal, maximum=95, singleStep=5), "How close a match must be"
+            having(QSlider(Qt.Orientation.Horizontal), maximum=95, singleStep=5), "How close a match must be"
         )
         self.left_out = button("", self.upgrade_asked.emit, role="link")
         self.reset = button("", self._start_over, role="link")

@@ -16,7 +16,15 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from organizer.ui import words
 from organizer.ui.painting import CENTRE
@@ -41,6 +49,13 @@ class Column(Generic[Item, Detail]):
     """For the tooltip and for screen readers."""
     pressed: Callable[[Item, Detail], object] | None = None
     """Makes the cell a button."""
+
+
+def selected_of(view: QAbstractItemView, items: Sequence[Item]) -> list[Item]:
+    """By ranges, since Qt would list a large selection one cell at a time."""
+    selection = view.selectionModel().selection()
+    ranges = sorted((part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count())))
+    return list(dict.fromkeys(item for first, stop in ranges for item in items[first:stop]))
 
 
 class Table(QTableView, Generic[Item, Detail]):
@@ -98,8 +113,7 @@ class Table(QTableView, Generic[Item, Detail]):
         return self.items[row] if (row := self.currentIndex().row()) >= 0 else None
 
     def selected(self) -> list[Item]:
-        ranges = sorted((part.top(), part.bottom() + 1) for part in self.selectionModel().selection())
-        return list(dict.fromkeys(item for first, stop in ranges for item in self.items[first:stop]))
+        return selected_of(self, self.items)
 
     def show_items(self, items: Sequence[Item], *, keep_place: bool = False) -> None:
         """With `keep_place`, the scroll position and the current row stay as far as they can."""

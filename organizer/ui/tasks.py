@@ -37,8 +37,8 @@ class Tasks(QObject):
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def idle(self) -> bool:
-        return not self._pending
+    def pending(self) -> int:
+        return len(self._pending)
 
     @property
     def reading(self) -> bool:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu, Q
 from organizer.library.records import Span
 from organizer.library.text import readable
 from organizer.ui import icons, words
-from organizer.ui.controls import Line, action, column, label, named, offer, row, styled, tool
+from organizer.ui.controls import Line, action, by_tab, column, having, label, named, offer, row, styled, tool
 from organizer.ui.workspace import Workspace
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
@@ -34,7 +34,7 @@ class Transport(QWidget):
         self.skip = action(self, "Skip silence", self._skip, "Ctrl+K", icon="skip", checked=kept.skip_silence)
         self.even = action(self, "Even loudness", self._apply, icon="level", checked=kept.even_loudness)
         self.on_click = action(self, "Play what is clicked", self._apply, checked=kept.play_on_click)
-        self.speed = named(QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, toolTip="Speed ([ and ])"), "Speed")
+        self.speed = named(having(by_tab(QComboBox()), toolTip="Speed ([ and ])"), "Speed")
         self.speed.addItems([f"{speed:g}\N{MULTIPLICATION SIGN}" for speed in SPEEDS])
         self.speed.setCurrentIndex(SPEEDS.index(1.0))
         self.speed.currentIndexChanged.connect(self._apply)

@@ -34,7 +34,9 @@ TITLE = "Audio Organizer"
 
 class Window(QMainWindow):
     def __init__(self, space: Workspace) -> None:
-        super().__init__(windowTitle=TITLE, acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle(TITLE)
+        self.setAcceptDrops(True)
         self.space = space
         self.page: Page = "recordings"
         self.importing = Importing(space)

@@ -74,10 +74,10 @@ class Workspace(QObject):
         self.tasks.write(lambda: (change(), self.library.revision()), finished, failed)
 
     def undo(self) -> None:
-        self.edit(self.library.history.undo, then=lambda title: title and self.say(f"Undone: {title}"))
+        self.edit(self.library.history.undo, then=lambda title: self.say(f"Undone: {title or 'nothing'}"))
 
     def redo(self) -> None:
-        self.edit(self.library.history.redo, then=lambda title: title and self.say(f"Redone: {title}"))
+        self.edit(self.library.history.redo, then=lambda title: self.say(f"Redone: {title or 'nothing'}"))
 
     def say(self, text: str) -> None:
         self.done.emit(Notice(text))

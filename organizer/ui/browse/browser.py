@@ -154,13 +154,17 @@ class Browser(QWidget):
 
     def reload(self) -> None:
         library, wanted, pinned, limit, shown = self._space.library, self.filter, self._pinned, self._limit, self.shown
-        order = {"sort": self._space.preferences.sort, "descending": self._space.preferences.descending}
+        sort, descending = self._space.preferences.sort, self._space.preferences.descending
         as_moments = shown is self.moments
 
         def fetch() -> tuple[Sequence, list[Facet]]:
             if pinned:
                 return pinned.fetch(), [Facet(pinned.title, lambda _: Filter())]
-            items = library.find(wanted, limit=limit) if as_moments else library.recordings.search(wanted, **order)
+            items = (
+                library.find(wanted, limit=limit)
+                if as_moments
+                else library.recordings.search(wanted, sort=sort, descending=descending)
+            )
             return items, list(facets(wanted, lambda person: _name(library, person)))
 
         self._space.tasks.read(self, fetch, lambda found: self._show(shown, *found))
@@ -175,7 +179,7 @@ class Browser(QWidget):
         several = len(chips) + bool(self.filter.text) > 1
         shown.placeholder = "Nothing matches all of these filters at once." if several else "Nothing matches."
         shown.show_items(items, keep_place=not self._fresh)
-        focused = self._lists.currentWidget().hasFocus()
+        focused = self.recordings.hasFocus() or self.moments.hasFocus()
         self._lists.setCurrentWidget(shown)
         if focused:
             shown.setFocus()

@@ -30,7 +30,7 @@ def narrowed(wanted: Filter, part: Filter) -> Filter:
     voices: dict[str, Any] = {"people": (), "without_people": ()} if part.people else {}
     if part.without_people:
         return replace(wanted, people=()) & part
-    return replace(wanted, **{"problems": False, "review": False} | voices | _given(part))
+    return replace(replace(wanted, problems=False, review=False), **voices | _given(part))
 
 
 def facets(wanted: Filter, name_of: Callable[[int], str]) -> Iterator[Facet]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QScrollArea, QWidge
 from organizer.library import Branch, Filter
 from organizer.ui import icons, words
 from organizer.ui.browse.facets import Facet, narrowed
-from organizer.ui.controls import button, holding, named, offer, row
+from organizer.ui.controls import button, having, holding, named, offer, row
 from organizer.ui.dialogs import ask
 from organizer.ui.workspace import Workspace
 
@@ -40,7 +40,9 @@ class FilterBar(QObject):
             "Filter", lambda: self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft())), icon="add"
         )
         self._row = row(None, gap=5)
-        self.chips = named(QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus), "Filters in force")
+        self.chips = named(
+            having(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus), "Filters in force"
+        )
         self.chips.setWidget(holding(self._row, "sheet"))
         self.chips.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.chips.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -66,7 +66,7 @@ class MomentList(Table[Span, Home]):
 def _label(span: Span, home: Home) -> str:
     who = next((one.label for one in home.entry.speakers if one.person == span.person and span.track == "emotion"), "")
     note = mark_on(span, home.entry, home.marks, "note")
-    return words.dotted(span.label, who, note and note.text) or words.amount(span.duration)
+    return words.dotted(span.label, who, note.text if note else "") or words.amount(span.duration)
 
 
 def _starred(span: Span, home: Home) -> str:

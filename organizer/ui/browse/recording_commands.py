@@ -23,6 +23,8 @@ class RecordingCommands:
 
     def menu(self, ids: Sequence[int], subject: Subject, moments: Moments, point: QPoint) -> None:
         def show(entries: list[Entry]) -> None:
+            if not entries:
+                return
             menu = popup(self._parent)
             if any(entry.recording for entry in entries):
                 offer(menu, "Play", moments.play, subject)
@@ -34,7 +36,7 @@ class RecordingCommands:
             self.fill(menu, entries)
             menu.popup(point)
 
-        self._space.tasks.read(self, lambda: self._library.recordings.entries(ids), lambda found: found and show(found))
+        self._space.tasks.read(self, lambda: self._library.recordings.entries(ids), show)
 
     def fill(self, menu: QMenu, entries: Sequence[Entry]) -> None:
         recordings = [entry.recording for entry in entries if entry.recording]

@@ -19,7 +19,7 @@ from organizer.library.filters import Filter
 from organizer.library.tree import Branch, Tree
 from organizer.ui import icons, words
 from organizer.ui.browse.facets import includes
-from organizer.ui.controls import styled
+from organizer.ui.controls import having, styled
 from organizer.ui.painting import RIGHT, draw_dot, draw_pill, draw_text
 from organizer.ui.table import Index
 from organizer.ui.theme import colours, faded
@@ -89,7 +89,8 @@ class LibraryTree(QTreeWidget):
     groups_opened = Signal()
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Library", headerHidden=True, indentation=14, uniformRowHeights=True)
+        super().__init__()
+        having(self, accessibleName="Library", headerHidden=True, indentation=14, uniformRowHeights=True)
         styled(self, "side")
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setExpandsOnDoubleClick(False)

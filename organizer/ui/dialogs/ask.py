@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from organizer.ui import words
-from organizer.ui.controls import action, column, label, named, row
+from organizer.ui.controls import action, column, having, in_turn, label, named, row
 
 
 class Question(QDialog):
@@ -47,7 +47,7 @@ class Question(QDialog):
         """A second way to answer."""
         other = self.buttons.addButton(words.literal(verb), QDialogButtonBox.ButtonRole.ActionRole)
         other.setAutoDefault(False)
-        other.clicked.connect(lambda: (self.reject(), then()))
+        other.clicked.connect(in_turn(self.reject, then))
 
     def ask(self, then: Callable[[], object], focus: QWidget | None = None) -> "Question":
         self.accepted.connect(then)
@@ -118,7 +118,7 @@ def date(parent: QWidget, current: datetime, then: Callable[[datetime | None], o
 def period(parent: QWidget, then: Callable[[str, str], object]) -> Question:
     today = QDate.currentDate()
     first, last = (
-        named(QDateEdit(day, calendarPopup=True, displayFormat="yyyy-MM-dd"), title)
+        named(having(QDateEdit(day), calendarPopup=True, displayFormat="yyyy-MM-dd"), title)
         for day, title in ((today.addYears(-1), "From"), (today, "To"))
     )
     question = Question(parent, "Recorded between", "Filter", row(first, label("and"), last))

@@ -13,7 +13,7 @@ from organizer.library.exports import FORMATS, ExportError, TargetExists
 from organizer.library.exports.names import safe
 from organizer.library.text import readable
 from organizer.ui import words
-from organizer.ui.controls import button, label, named, row
+from organizer.ui.controls import button, having, label, named, row
 from organizer.ui.desktop import reveal
 from organizer.ui.dialogs import ask
 from organizer.ui.dialogs.ticking import TickList
@@ -45,7 +45,7 @@ class ExportDialog(ask.Question):
             label("", "muted", wrap=True),
             label("", "warning", wrap=True),
         )
-        self._bar = named(QProgressBar(textVisible=False, visible=False), "Export progress")
+        self._bar = named(having(QProgressBar(textVisible=False), visible=False), "Export progress")
         self.preview = button("Preview", self._preview, icon="play")
         every = (
             button("All", lambda: self.ticks.tick_all(True), role="link"),

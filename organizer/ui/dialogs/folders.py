@@ -7,7 +7,7 @@ from organizer.library import Folder
 from organizer.library.text import readable
 from organizer.ui import words
 from organizer.ui.browse.recording_commands import RecordingCommands
-from organizer.ui.controls import label, named, styled
+from organizer.ui.controls import having, label, named, styled
 from organizer.ui.dialogs.ask import Question
 from organizer.ui.workspace import Workspace
 
@@ -22,7 +22,7 @@ def show_folders(space: Workspace, parent: QWidget) -> None:
             path = folders[listed.currentRow()].path
             RecordingCommands(space, parent).remove([path], f"“{readable(path.name)}”")
 
-        listed = styled(named(QListWidget(minimumWidth=480, spacing=3), "Folders"), "card")
+        listed = styled(named(having(QListWidget(), minimumWidth=480, spacing=3), "Folders"), "card")
         for folder in folders:
             item = QListWidgetItem(words.dotted(readable(folder.path), "" if folder.online else "offline"), listed)
             item.setCheckState(Qt.CheckState.Checked if folder.watched else Qt.CheckState.Unchecked)

@@ -28,7 +28,9 @@ _SECTIONS = {
 
 
 def show_keys(parent: QWidget) -> None:
-    grid = QGridLayout(horizontalSpacing=24, verticalSpacing=5)
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(24)
+    grid.setVerticalSpacing(5)
     for title, keys in _SECTIONS.items():
         grid.addWidget(label(title, "muted"), grid.rowCount(), 0)
         for key, effect in keys.items():

@@ -13,7 +13,7 @@ from organizer.ui.controls import styled
 from organizer.ui.listening import Listening
 from organizer.ui.painting import CENTRE, draw_avatar, draw_pill, draw_text
 from organizer.ui.people.commands import heard
-from organizer.ui.table import Index
+from organizer.ui.table import Index, selected_of
 from organizer.ui.theme import colours
 
 CARD = QSize(164, 172)
@@ -37,7 +37,8 @@ class Cards(QListView):
     menu_asked = Signal(QPoint)
 
     def __init__(self, listening: Listening) -> None:
-        super().__init__(accessibleName="People", uniformItemSizes=True, isWrapping=True)
+        super().__init__(uniformItemSizes=True, isWrapping=True)
+        self.setAccessibleName("People")
         styled(self, "side")
         self.people: Sequence[Person] = ()
         self.listening = listening
@@ -53,11 +54,7 @@ class Cards(QListView):
         listening.changed.connect(self.viewport().update)
 
     def selected(self) -> list[Person]:
-        return [
-            person
-            for part in self.selectionModel().selection()
-            for person in self.people[part.top() : part.bottom() + 1]
-        ]
+        return selected_of(self, self.people)
 
     def show_people(self, people: Sequence[Person]) -> None:
         if people == self.people:

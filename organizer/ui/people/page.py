@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from organizer.library import Filter, Person
 from organizer.library.text import fold
 from organizer.ui import words
-from organizer.ui.controls import Line, action, button, column, label, named, offer, popup, row
+from organizer.ui.controls import Line, action, button, column, having, label, named, offer, popup, row
 from organizer.ui.moments import Subject
 from organizer.ui.people.cards import Cards
 from organizer.ui.people.commands import PeopleCommands
@@ -28,7 +28,7 @@ class PeoplePage(QWidget):
         self.cards, self.questions = Cards(space.listening), Questions(space, commands, self)
         self.summary = label("", "muted")
         self.search = named(
-            QLineEdit(placeholderText="Find a name", clearButtonEnabled=True, maximumWidth=190), "Find a name"
+            having(QLineEdit(placeholderText="Find a name", clearButtonEnabled=True), maximumWidth=190), "Find a name"
         )
         self.hidden = QCheckBox("Show hidden people")
         self.merge = button("Merge", self._merge, icon="merge", role="primary")
@@ -37,7 +37,7 @@ class PeoplePage(QWidget):
             "Click a picture to hear the voice, and a name to change it. Select several to merge them.", "muted"
         )
         action(self, "Merge", self._merge, "M", local=True)
-        action(self, "Name…", lambda: [commands.name(one.id) for one in self.cards.selected()[:1]], "F2", local=True)
+        action(self, "Name…", self._name, "F2", local=True)
         top = row(
             label("People", "heading"),
             self.summary,
@@ -117,6 +117,10 @@ class PeoplePage(QWidget):
         count = len(self.cards.selected())
         self.merge.setEnabled(count > 1)
         self.merge.setText(f"Merge {count:,} people" if count > 1 else "Merge")
+
+    def _name(self) -> None:
+        if people := self.cards.selected():
+            self._commands.name(people[0].id)
 
     def _merge(self) -> None:
         if len(people := self.cards.selected()) > 1:

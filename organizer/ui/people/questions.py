@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from organizer.library import Library, Person, Span
 from organizer.ui import cells, words
-from organizer.ui.controls import action, button, column, label, row, styled
+from organizer.ui.controls import action, button, by_tab, column, label, row, styled
 from organizer.ui.listening import Listening, Queue
 from organizer.ui.painting import draw_avatar, draw_pill, draw_text
 from organizer.ui.people.commands import PeopleCommands, heard
@@ -116,11 +116,12 @@ class Questions(QWidget):
 
 class _Voice(QAbstractButton):
     def __init__(self, listening: Listening, commands: PeopleCommands) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
+        by_tab(self).setCursor(Qt.CursorShape.PointingHandCursor)
         self._listening = listening
         self._person: Person | None = None
         self.setFixedSize(QSize(226, 62))
-        self.clicked.connect(lambda: self._person and commands.play_sample(self._person))
+        self.clicked.connect(lambda: commands.play_sample(self._person) if self._person else None)
         listening.changed.connect(self.update)
 
     def show_person(self, person: Person) -> None:

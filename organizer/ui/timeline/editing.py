@@ -65,9 +65,13 @@ class Editing:
         if span := self._segment():
             self._space.edit(lambda: self._corrections.remove(span), "Removed.")
 
-    def count_speakers(self, opened: Opened) -> None:
+    def count_speakers(self, opened: Opened | None) -> None:
+        if opened is None or (recording := opened.entry.recording) is None:
+            self._space.say("Open an analysed recording first.")
+            return
+
         def apply(count: int | None) -> None:
-            self._space.edit(lambda: self._corrections.set_speaker_count(opened.entry.recording or 0, count))
+            self._space.edit(lambda: self._corrections.set_speaker_count(recording, count))
 
         ask.speaker_count(self._parent, len(opened.entry.speakers), opened.speaker_count, apply)
 

@@ -34,13 +34,13 @@ class TimelineMenus:
         self.frame = action(
             panel,
             "Zoom to the selection",
-            lambda: view.selection and view.frame(view.selection.segment),
+            view.frame_selection,
             "Ctrl+Shift+0",
         )
         self.name = action(panel, "Name the speaker…", lambda: self._name(lanes.current), "F2", local=True)
         self.solo = action(panel, "Solo the speaker", lambda: lanes.toggle(lanes.current, view.soloed), "S", local=True)
         self.mute = action(panel, "Mute the speaker", lambda: lanes.toggle(lanes.current, view.muted), "M", local=True)
-        self.count = action(panel, "Number of speakers…", lambda: panel.opened and editing.count_speakers(panel.opened))
+        self.count = action(panel, "Number of speakers…", lambda: editing.count_speakers(panel.opened))
         lanes.lane_renamed.connect(self._name)
         panel.more_asked.connect(self._recording_menu)
         for strip in (panel.waveform, lanes):

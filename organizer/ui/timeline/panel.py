@@ -9,7 +9,7 @@ from organizer.engine.timeline import Segment
 from organizer.library import Entry, Span
 from organizer.library.text import readable
 from organizer.ui import words
-from organizer.ui.controls import action, column, holding, label, styled
+from organizer.ui.controls import action, column, having, holding, label, styled
 from organizer.ui.dialogs.details import review
 from organizer.ui.listening import Queue
 from organizer.ui.moments import Moments, Subject
@@ -37,7 +37,8 @@ class TimelinePanel(QStackedWidget):
     more_asked = Signal()
 
     def __init__(self, space: Workspace, moments: Moments) -> None:
-        super().__init__(accessibleName="Timeline")
+        super().__init__()
+        self.setAccessibleName("Timeline")
         styled(self, "sheet")
         self._space, self._listening = space, space.listening
         self.opened: Opened | None = None
@@ -56,7 +57,7 @@ class TimelinePanel(QStackedWidget):
         star = action(self, "Star the recording", lambda: moments.star(self.recording()), icon="star")
         tools = [self.spectrogram, self.zoom_out, self.zoom_in, self.fit, self.more]
         self.heading = Heading(star, tools, self._review)
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = having(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(self.lanes)
         self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._scroll.setStyleSheet("QScrollArea, QScrollArea > QWidget { background: transparent; }")
@@ -171,8 +172,8 @@ class TimelinePanel(QStackedWidget):
             recordings, entry = self._space.library.recordings, before.entry
 
             def again() -> Opened | None:
-                found = recordings.entries([entry.id]) or [recordings.entry_of(entry.recording or 0)]
-                return read(self._space.library, found[0], before)
+                found = next(iter(recordings.entries([entry.id])), None) or recordings.entry_of(entry.recording or 0)
+                return read(self._space.library, found, before)
 
             self._space.tasks.read(self, again, self._show)
 

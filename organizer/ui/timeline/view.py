@@ -73,8 +73,10 @@ class View(QObject):
         length = max(self.length / factor, CLOSEST)
         self.look(around - (around - self.start) * length / self.length, length)
 
-    def frame(self, segment: Segment) -> None:
-        self.look(segment.start - 0.1 * segment.duration, 1.2 * segment.duration)
+    def frame_selection(self) -> None:
+        if self.selection:
+            segment = self.selection.segment
+            self.look(segment.start - 0.1 * segment.duration, 1.2 * segment.duration)
 
     def reveal(self, segment: Segment) -> None:
         """Bring a segment into sight, coming closer only if it would be too small to see."""

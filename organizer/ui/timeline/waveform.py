@@ -75,7 +75,7 @@ class Waveform(Strip):
             if isinstance(close_up, Spectrogram):
                 self._draw_spectrogram(painter, close_up)
             else:
-                self.draw_wave(painter, self._picture(), close_up and close_up.columns(self.edges()))
+                self.draw_wave(painter, self._picture(), close_up.columns(self.edges()) if close_up else None)
             self.draw_marks(painter, RULER)
             if self.view.start <= self.view.playhead <= self.view.end:
                 x = round(self.x_of(self.view.playhead)) + 0.5

@@ -1,0 +1,49 @@
+import pytest
+
+from organizer.engine import downloads
+from organizer.library import Library
+from organizer.ui import app
+from tests.library.conftest import talks, tone_methods  # noqa: F401
+from tests.ui.user import User
+
+
+@pytest.fixture
+def sit_down(qtbot, tmp_path):
+    """Opens the window on a library. Any unexpected error in it fails the test."""
+    users, crashes = [], []
+
+    def leave(user):
+        user.window.close()
+        assert user.window.space.close(30)
+        user.library.close()
+        user.window.deleteLater()
+
+    def sit_down(**options):
+        while users:
+            leave(users.pop())
+        window = app.open_window(Library(tmp_path / "library", **{"offline": True} | options))
+        window.space.crashed.connect(crashes.append)
+        window.resize(1280, 720)
+        users.append(User(window))
+        return users[-1]
+
+    yield sit_down
+    for user in users:
+        leave(user)
+    for error in crashes:
+        raise error
+
+
+@pytest.fixture
+def user(tone_methods, sit_down, talks):  # noqa: F811
+    """At a library of made-up voices, whose right answers are known: see `talks`."""
+    user = sit_down()
+    user.drop(talks)
+    return user
+
+
+@pytest.fixture(scope="session")
+def sound_model():
+    downloads.fetch_missing([downloads.WHISPER])
+    if not downloads.WHISPER.present:
+        pytest.skip("needs the sound model, which could not be downloaded")
