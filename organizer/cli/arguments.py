@@ -90,6 +90,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     several("--folder", "folders", "PATH", type=path)
     several("--date", "dates", "DATE", type=day, help="2024, 2024-03 or 2024-03-17")
     several("--tag", "tags", "TAG")
+    several("--group", "groups", "ID", type=count, help="of `organizer groups`")
     group.add_argument("--since", type=day, metavar="DATE")
     group.add_argument("--until", type=day, metavar="DATE")
     group.add_argument("--text", default="", metavar="WORDS", help="in file names, tags, notes and people's names")
@@ -98,7 +99,9 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
 
 
 def filter_of(library: Library, arguments: argparse.Namespace) -> Filter:
-    plain = {name: tuple(getattr(arguments, name)) for name in ("classes", "genders", "emotions", "dates", "tags")}
+    plain = {
+        name: tuple(getattr(arguments, name)) for name in ("classes", "genders", "emotions", "dates", "tags", "groups")
+    }
     wanted = Filter(
         folders=tuple(map(absolute, arguments.folders)),
         since=arguments.since or "",

@@ -1,18 +1,62 @@
 """Commands that write files."""
 
+import math
 from argparse import Namespace
+from dataclasses import replace
 
-from organizer.cli.arguments import Commands, path
-from organizer.cli.output import counted, tell
+from organizer.cli.arguments import Commands, add_filters, add_span, filter_of, path, recordings_of
+from organizer.cli.output import counted, meter, plain, tell
 from organizer.library import BadRequest, Library
+
+FORMATS = ("wav", "flac", "audacity", "rttm", "textgrid", "vtt", "csv", "json")
 
 
 def declare(commands: Commands) -> None:
+    exporting = commands.add("export", export)
+    exporting.add_argument("paths", type=path, nargs="*", metavar="PATH", help="files or folders; default: all")
+    exporting.add_argument("-o", "--output", type=path, required=True, metavar="TARGET", help="a file or a folder")
+    exporting.add_argument("--format", choices=FORMATS, help="default: by TARGET's suffix")
+    add_span(exporting)
+    exporting.add_argument("--separate", action="store_true", help="a clip for each span, in place of one supercut")
+    exporting.add_argument("--with-emotion", action="store_true", help="carry emotion labels")
+    exporting.add_argument("--with-gender", action="store_true", help="carry the estimates of gender")
+    exporting.add_argument("--overwrite", action="store_true")
+    add_filters(exporting)
+
     actions = Commands(commands.add("edits", edits))
     writing, reading = actions.add("export", export_edits), actions.add("import", import_edits)
     for parser in (writing, reading):
         parser.add_argument("file", type=path, metavar="FILE")
     writing.add_argument("--overwrite", action="store_true")
+
+
+def export(library: Library, arguments: Namespace) -> None:
+    """write audio or labels: of recordings, of a span, or of what the filters match"""
+    wanted = filter_of(library, arguments)
+    if arguments.paths:
+        wanted = replace(wanted, recordings=tuple(recordings_of(library, arguments.paths)))
+    if not (arguments.format or arguments.output.suffix):
+        raise BadRequest("Give --format, or a TARGET whose suffix names one.")
+    start, end = arguments.start or 0.0, math.inf if arguments.end is None else arguments.end
+    if end <= start:
+        raise BadRequest("--end must come after --start.")
+    found = library.find(wanted)
+    spans = [
+        one.between(max(one.start, start), min(one.end, end)) for one in found if one.start < end and one.end > start
+    ]
+    with meter() as watch:
+        written = library.export(
+            spans,
+            arguments.output,
+            arguments.format,
+            emotion=arguments.with_emotion or bool(wanted.emotions),
+            gender=arguments.with_gender,
+            separate=arguments.separate,
+            overwrite=arguments.overwrite,
+            progress=lambda share: watch.show(share, "Exporting"),
+        )
+    for file in written:
+        print(plain(file))
 
 
 def edits(library: Library, arguments: Namespace) -> None:

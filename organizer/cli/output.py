@@ -9,8 +9,8 @@ from typing import Any
 
 from organizer.library import Progress
 
-LINE_EVERY = 10.0
-"""Seconds between lines of progress, where there is no terminal to redraw a bar on."""
+FIRST_LINE, LINE_EVERY = 1.0, 10.0
+"""Seconds before and between lines of progress, where there is no terminal to redraw a bar on."""
 
 _TENTHS = [f"{tenths / 10:04.1f}" for tenths in range(600)]
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0))}
@@ -67,19 +67,19 @@ class Meter:
 
     def __init__(self, stack: ExitStack) -> None:
         self.last = Progress()
-        self._stack, self._due = stack, 0.0
+        self._stack, self._due = stack, time.monotonic() + FIRST_LINE
         self._bar: Any = None
 
     def __call__(self, progress: Progress) -> None:
         self.last = progress
         left = "" if progress.seconds_left is None else f", {length(progress.seconds_left)} left"
         if progress.done < progress.total:
-            self._show(progress.fraction, f"Analysing: {progress.done:,} of {counted(progress.total, 'file')}{left}")
+            self.show(progress.fraction, f"Analysing: {progress.done:,} of {counted(progress.total, 'file')}{left}")
 
     def download(self, title: str, done: int, size: int) -> None:
-        self._show(done / size, f"Downloading {title}, {size / 1e6:.0f} MB")
+        self.show(done / size, f"Downloading {title}, {size / 1e6:.0f} MB")
 
-    def _show(self, fraction: float, text: str) -> None:
+    def show(self, fraction: float, text: str) -> None:
         if sys.stderr.isatty():
             if self._bar is None:
                 from tqdm import tqdm

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from organizer.cli.arguments import Commands, path, person_of, recordings_of
+from organizer.cli.arguments import Commands, count, path, person_of, recordings_of
 from organizer.cli.output import counted, length, print_json, print_table, tell
 from organizer.library import BadRequest, Library
 from organizer.library.people import GENDERS
@@ -12,6 +12,7 @@ def declare(commands: Commands) -> None:
     listing = commands.add("people", people, json=True)
     listing.add_argument("--hidden", action="store_true", help="list hidden people too")
     actions = Commands(listing)
+    actions.add("suggest", suggest, json=True).add_argument("--limit", type=count, default=20, metavar="N")
     runs = {"rename": rename, "merge": merge, "split": split, "apart": apart, "gender": gender, "hide": hide}
     parsers = {name: actions.add(name, run) for name, run in (runs | {"forget": forget}).items()}
     for parser in parsers.values():
@@ -47,6 +48,18 @@ def people(library: Library, arguments: Namespace) -> None:
         print_table(
             (one.id, one.label, one.gender or "", length(one.seconds), counted(one.recordings, "recording"))
             for one in found
+        )
+
+
+def suggest(library: Library, arguments: Namespace) -> None:
+    """pairs who may be one person, likeliest first; answer with `merge` or `apart`"""
+    found = library.suggestions.all(arguments.limit)
+    if arguments.json:
+        print_json({"person": one.person, "other": one.other, "likelihood": round(one.likelihood, 3)} for one in found)
+    else:
+        label = {person.id: person.label for person in library.people.all(hidden=True)}
+        print_table(
+            (f"{one.likelihood:.2f}", one.person, label[one.person], one.other, label[one.other]) for one in found
         )
 
 

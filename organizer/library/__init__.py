@@ -6,7 +6,7 @@ Importing this package, opening a library and reading from it load neither numpy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from organizer.library.backups import Backups
 from organizer.library.corrections import Corrections, check_speaker_count
@@ -118,6 +118,15 @@ class Library:
     def find(self, wanted: Filter, *, limit: int | None = None) -> list[Span]:
         """See `Recordings.find`."""
         return self.recordings.find(wanted, limit=limit)
+
+    def export(self, spans: Sequence[Span], target: AnyPath, format: str | None = None, **options: Any) -> list[Path]:
+        """Write spans as audio or as labels, and give the files. See `exports.export` for the options.
+
+        As labels, a span that is on no track, such as a whole recording, stands for the timeline inside it.
+        """
+        from organizer.library import excerpts
+
+        return excerpts.export(self.store, spans, Path(target), format, **options)
 
     def export_edits(self, path: AnyPath, *, overwrite: bool = False) -> None:
         """Write all that the user has said to one JSON file."""

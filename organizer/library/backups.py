@@ -1,7 +1,6 @@
 """Copies of the database, which holds all that the user said. Evidence is left out, since it can be remade."""
 
 import os
-import secrets
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -73,7 +72,7 @@ class Backups:
 
     def move_to(self, folder: AnyPath) -> Path:
         """Keep the backups, old and new, in a folder of their own inside this one, which is given."""
-        target = absolute(folder) / f"audio-organizer-backups-{secrets.token_hex(3)}"
+        target = absolute(folder) / f"audio-organizer-backups-{os.urandom(3).hex()}"
         with self._store.lock():
             earlier, draft = self.all(), self._store.folder / f"{_CHOICE}.part"
             try:

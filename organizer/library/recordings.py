@@ -79,6 +79,12 @@ class Recordings:
         found = {row[0]: _entry(row, speakers.get(row[5], ())) for row in rows}
         return [found[number] for number in ids if number in found]
 
+    def copies(self) -> list[list[Entry]]:
+        """Each set of entries that hold one recording."""
+        shared = "SELECT recording FROM files WHERE recording GROUP BY recording HAVING count(*) > 1"
+        ids = self._store.column(f"SELECT id FROM files WHERE recording IN ({shared}) ORDER BY recording, path")
+        return [list(own) for _, own in groupby(self.entries(ids), lambda entry: entry.recording)]
+
     def at(self, path: AnyPath) -> Entry | None:
         for spelling in (Path(path).absolute(), absolute(path)):
             if ids := self._store.column("SELECT id FROM files WHERE path = ?", [os.fsencode(spelling)]):

@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from organizer.engine.audio.dates import recording_date
 from organizer.engine.audio.media import is_media
 from organizer.library.filters import among, under
 from organizer.library.marks import stored_date
@@ -39,6 +38,8 @@ class _Known(NamedTuple):
 
 def described(seen: Seen, tags: Mapping[str, str], otherwise: str | None = None) -> dict[str, Any]:
     """The columns of `files` that follow from a file's name, time and tags. `otherwise` is a date known before."""
+    from organizer.engine.audio.dates import recording_date  # its patterns take 10 ms to compile
+
     path, changed = stored_path(seen.path), datetime(1970, 1, 1)
     with suppress(OverflowError, OSError, ValueError):
         changed = datetime.fromtimestamp(seen.modified / 1e9)
