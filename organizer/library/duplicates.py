@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from organizer.engine.evidence import Evidence
+from organizer.engine.features.waveform import PEAK_STEP
 from organizer.engine.similarity import fingerprint
 from organizer.engine.similarity.clips import sounds
 from organizer.engine.similarity.fingerprint import Copy, Landmarks
@@ -23,6 +24,7 @@ UNTRIMMED = 0.3
 SAME_SOUND = 0.35
 """Copies are no farther apart than this. Two alarms of one rhythm and different pitches have the same outline."""
 
+_UNTRIMMED_VOTES = 3  # most copies start together, and hashes that agree by chance seldom do
 _LOOKED_UP_AT_ONCE = 2000
 
 
@@ -59,7 +61,9 @@ def _candidates(store: Store, marks: Landmarks) -> dict[int, int]:
         shared = store.rows(f"SELECT hash, recording, step FROM landmarks WHERE {known.sql}", known.values)
         rarity = Counter(code for code, _, _ in shared)
         for code, other, step in shared:
-            votes[other, step - ours[code]] += 1 + COMMON // rarity[code]
+            offset = step - ours[code]
+            untrimmed = abs(offset) * PEAK_STEP < UNTRIMMED
+            votes[other, offset] += (1 + COMMON // rarity[code]) * (_UNTRIMMED_VOTES if untrimmed else 1)
     offsets: dict[int, int] = {}
     for (other, offset), _ in votes.most_common():
         offsets.setdefault(other, offset)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_STEPS_PER_SPLIT = 3
+_STEPS_PER_SPLIT = 4
 _PAIRS_AT_ONCE = 256  # keeps the (pairs, components, components, d) temporaries in the cache
 
 
@@ -77,10 +77,11 @@ def _maximise(moments: np.ndarray, shares: np.ndarray, floor: float) -> Mixtures
 
 
 def _split(mixtures: Mixtures) -> Mixtures:
+    """Each component as the two halves of its Gaussian."""
     variances = mixtures.variances
-    step = np.sqrt(variances) * (np.arange(variances.shape[2]) == variances.argmax(axis=2)[..., None])
+    step = np.sqrt(2 / np.pi * variances) * (np.arange(variances.shape[2]) == variances.argmax(axis=2)[..., None])
     means = np.concatenate([mixtures.means - step, mixtures.means + step], axis=1)
-    return Mixtures(np.tile(mixtures.weights / 2, 2), means, np.tile(variances, (1, 2, 1)))
+    return Mixtures(np.tile(mixtures.weights / 2, 2), means, np.tile(variances - np.square(step), (1, 2, 1)))
 
 
 def overlaps(these: Mixtures, those: Mixtures) -> np.ndarray:

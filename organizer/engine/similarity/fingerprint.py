@@ -13,17 +13,18 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from organizer.engine.features.waveform import PEAK_STEP, amplitudes
 
-_BITS = 28
-_BEFORE, _AFTER = 40, 88  # steps of the outline around a landmark
-_APART = 40  # steps; a landmark is the sharpest rise for this far either side
-_DOUBTFUL = 3  # of a hash's bits are tried both ways
+# Chosen on training clips and their copies at 24 and 48 kbit/s.
+_BITS = 24
+_BEFORE, _AFTER = 32, 64  # steps of the outline around a landmark
+_APART = 30  # steps; a landmark is the sharpest rise for this far either side
+_DOUBTFUL = 4  # of a hash's bits are tried both ways
 _COSINES = scipy.fft.dct(np.eye(_BEFORE + _AFTER, dtype=np.float32), norm="ortho")[:, 3 : 3 + _BITS]
 _FLIPS = (np.arange(2**_DOUBTFUL)[:, None] >> np.arange(_DOUBTFUL)) & 1
 
 _DEPTH = 40.0  # dB under the loudest peak nearby; a codec does as it likes with what is quieter
 _DETAIL = 2.0  # dB; larger swings are cut to this, or any two drum beats would agree by their onsets alone
 _PASSAGE = 500  # steps
-_AGREEMENT, _SIGNIFICANCE, _AGREEING_PASSAGES = 0.6, 9.0, 0.85
+_AGREEMENT, _SIGNIFICANCE, _AGREEING_PASSAGES = 0.78, 12.0, 0.85
 
 
 def outline(peaks: np.ndarray, duration: float) -> np.ndarray:
@@ -47,6 +48,7 @@ def landmarks(heard: np.ndarray) -> Landmarks:
     rise = np.zeros_like(smooth)
     rise[2:-2] = smooth[4:] - smooth[:-4]
     steps = np.flatnonzero((rise == maximum_filter1d(rise, 2 * _APART + 1)) & (rise > 0.01 * smooth))
+    steps = np.union1d(steps, min(_BEFORE, len(heard) // 2))  # a whole copy shares this one, even of a steady sound
     windows = sliding_window_view(np.pad(smooth, (_BEFORE + 1, _AFTER + 1), "symmetric"), _BEFORE + _AFTER)
     shapes = np.stack([windows[steps + shift] @ _COSINES for shift in (1, 0, 2)], axis=1)
     hashes = (shapes > 0) @ (1 << np.arange(_BITS))
