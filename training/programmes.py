@@ -1,8 +1,8 @@
 """Labelled programmes stitched from clips: talk, music and other sounds, one after another and over each other."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +18,17 @@ FAINT = "faint"
 UNNAMED = "unnamed"
 LEVEL = -26.0
 _STEP = 0.05
+_ALIASES = {
+    "birds": "chirping birds",
+    "cough": "coughing",
+    "fireplace": "crackling fire",
+    "forest-rain": "rain",
+    "heavy-rain": "rain",
+    "storm": "thunderstorm",
+    "summer-night": "crickets",
+    "sylvester_feuerwerk_outside": "fireworks",
+    "waves": "sea waves",
+}
 
 
 @dataclass(frozen=True)
@@ -64,11 +75,18 @@ def silence(seconds: float = 0.0) -> Programme:
     return Programme(np.zeros(round(seconds * RATE), np.float32), [])
 
 
+@cache
+def names() -> list[str]:
+    """The everyday sounds that have names."""
+    return sorted({clip.label.replace("_", " ") for clip in corpus.clips("train", corpus="esc50", kind="environment")})
+
+
 def name_of(clip: Clip) -> str:
     """What the sound track should call a clip."""
     if clip.kind in SOUNDS:
         return clip.kind
-    return clip.label.replace("_", " ") if clip.corpus == "esc50" else UNNAMED
+    name = _ALIASES.get(clip.label, clip.label.replace("_", " "))
+    return name if name in names() else UNNAMED
 
 
 def take(clip: Clip, samples: np.ndarray | None = None) -> Programme:
@@ -113,8 +131,11 @@ class Studio:
             self.pause: 0.08,
         }
 
+    def pick(self, kind: str) -> Clip:
+        return self._pools[kind][self.rng.choice(len(self._pools[kind]), p=self._chances[kind])]
+
     def draw(self, kind: str, longest: float = 15.0) -> Programme:
-        return self.excerpt(self._pools[kind][self.rng.choice(len(self._pools[kind]), p=self._chances[kind])], longest)
+        return self.excerpt(self.pick(kind), longest)
 
     def excerpt(self, clip: Clip, longest: float = 15.0) -> Programme:
         samples, length = clip.samples(), round(longest * RATE)
@@ -164,12 +185,14 @@ class Studio:
 
 
 def _evened(clips: Sequence[Clip]) -> np.ndarray:
-    """Chances that follow the clips' lengths, but let no corpus of speech and no artist drown the others."""
+    """Chances that let no corpus of speech and no artist drown the others, and give short sounds their turn."""
     families = [clip.group if clip.kind == "music" else clip.corpus for clip in clips]
-    seconds: Counter[str] = Counter()
-    for family, clip in zip(families, clips, strict=True):
-        seconds[family] += round(clip.seconds) + 1
-    chances = np.array([clip.seconds / seconds[family] ** 0.5 for family, clip in zip(families, clips, strict=True)])
+    sizes = [1.0 if clip.kind == "environment" else clip.seconds for clip in clips]
+    totals: dict[str, float] = {}
+    for family, size in zip(families, sizes, strict=True):
+        totals[family] = totals.get(family, 0) + size
+    evenness = 0.0 if clips[0].kind == "environment" else 0.5
+    chances = np.array([size / totals[family] ** evenness for family, size in zip(families, sizes, strict=True)])
     return chances / chances.sum()
 
 

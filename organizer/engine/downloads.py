@@ -127,11 +127,17 @@ def install_from(folder: Path, models: Iterable[Model] = MODELS) -> list[Model]:
 
 def _workspace() -> tempfile.TemporaryDirectory[str]:
     cache_folder().mkdir(parents=True, exist_ok=True)
+    for left in cache_folder().glob("partial-*"):  # by a run that was killed
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - 86_400:
+                shutil.rmtree(left)
     return tempfile.TemporaryDirectory(prefix="partial-", dir=cache_folder(), ignore_cleanup_errors=True)
 
 
 def _install(model: Model, source: Path, workspace: Path) -> None:
     model.convert(source, converted := workspace / "converted")
+    with converted.open("r+b") as file:
+        os.fsync(file.fileno())
     converted.replace(model.path)
     _failure(model).unlink(missing_ok=True)
 
