@@ -102,12 +102,14 @@ def test_speed_changes_the_length_and_not_the_pitch(player, capture, tmp_path, s
 
 
 def test_even_loudness_levels_recordings_and_leaves_pauses_quiet(player, capture, tmp_path):
-    loud = saved(tmp_path / "loud.wav", tone(300, 2, level=0.9))
-    with_pause = np.concatenate([tone(300, 2, level=0.003), tone(300, 6, level=0.00003)])
+    phrase, room = tone(300, 2, level=1) * tone(2, 2, level=1), tone(300, 6, level=0.0002)
+    loud = saved(tmp_path / "loud.wav", 0.9 * phrase)
+    quiet = saved(tmp_path / "quiet.wav", np.concatenate([0.005 * phrase, room]))
     player.even_loudness = True
-    heard = played(player, capture, [Span(loud), Span(saved(tmp_path / "quiet.wav", with_pause))])
-    assert decibels(heard[: 2 * RATE]) == pytest.approx(decibels(heard[2 * RATE : 4 * RATE]), abs=1)
-    assert decibels(heard[7 * RATE :]) < decibels(heard[: 2 * RATE]) - 20
+    heard = played(player, capture, [Span(loud), Span(quiet), Span(quiet, 4, 6)])
+    first, second, _, _, pause, only_pause = map(decibels, np.array_split(heard, 6))
+    assert first == pytest.approx(second, abs=1)
+    assert max(pause, only_pause) < first - 18
 
 
 def test_a_float_recording_over_full_scale_is_turned_down_not_clipped(player, capture, tmp_path):

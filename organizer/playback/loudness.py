@@ -14,6 +14,7 @@ _TARGET = 10 ** (-23 / 10)  # mean square; about the -23 LUFS of broadcasting
 _GATE = 10 ** (-10 / 10)  # as in ITU-R BS.1770, steps this far under the mean are pauses, and do not count
 _HOLD = 10 ** (-20 / 10)  # nothing is raised as though quieter than this under the loudest, so pauses stay quiet
 _HOLD_DECAY = 10 ** (-0.5 * _STEP / 10)  # and the loudest is forgotten at half a decibel a second
+_STEADY = 10 ** (4 / 10)  # a level that dips less than this is a room's own noise, which is kept as far down
 _MOST_GAIN = 10 ** (45 / 20)
 _MOST_RISE = 10 ** (20 * _STEP / 20)  # 20 dB a second
 
@@ -31,9 +32,12 @@ def levelled(stream: Iterable[np.ndarray], rate: int, *, even: bool) -> Iterator
     while ahead:
         wanted = 1.0
         if even:
-            loudness = _gated(np.array([*behind, *(power for _, power, _ in ahead)]))
+            powers = np.array([*behind, *(power for _, power, _ in ahead)])
+            loudness = _gated(powers)
             loudest = max(loudness, loudest * _HOLD_DECAY)
             wanted = (_TARGET / max(loudness, loudest * _HOLD, _TARGET / _MOST_GAIN**2)) ** 0.5
+            if loudness < _STEADY * powers.min():
+                wanted = min(wanted, max(1.0, (_HOLD * _TARGET / loudness) ** 0.5))
         # The gain at a step's end is the next one's at its start, so it must suit both.
         peak = max(peak for _, _, peak in islice(ahead, 2))
         if wanted * peak > 1:

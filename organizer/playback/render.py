@@ -12,7 +12,7 @@ from organizer.playback.loudness import levelled
 from organizer.playback.spans import Position, Span, last_joined
 from organizer.playback.tempo import at_speed
 
-_CHUNK = 0.25  # seconds decoded at a time; the first sound waits for one
+_CHUNK = 0.15  # seconds decoded at a time; the first sound waits for one
 
 
 class Renderer:

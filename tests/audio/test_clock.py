@@ -121,6 +121,16 @@ def test_a_dropout_is_silent_and_reported(tmp_path):
     assert_seeks_agree(path, [1, 36])
 
 
+def test_one_wrong_stamp_moves_nothing(tmp_path):
+    path = encode(tmp_path / "a.webm", beeps(LENGTH, TIMES), options={"cluster_time_limit": "2000"})
+    data = bytearray(path.read_bytes())
+    cluster = data.index(b"\x1f\x43\xb6\x75", len(data) // 3)
+    data[data.index(b"\xe7\x82", cluster) + 2] = 0xF0  # the high byte of its time
+    path.write_bytes(data)
+    assert beep_times(analysed(path)[0]) == pytest.approx(TIMES, abs=0.002)
+    assert_seeks_agree(path, TIMES, within=0.003)
+
+
 @pytest.mark.parametrize("junk", ["zeros", "random"])
 @pytest.mark.parametrize("suffix", ["flac", "mp3", "mp2", "aac", "ac3", "m4a", "opus", "ogg", "webm", "mkv", "ts"])
 def test_what_follows_damage_keeps_its_place(made, tmp_path, suffix, junk):

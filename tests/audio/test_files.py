@@ -98,7 +98,9 @@ def test_a_repeated_track_adds_no_echo(tmp_path):
 
 def test_one_language_is_heard_and_never_a_silent_one(tmp_path):
     tracks = 0 * VOICE, VOICE, beeps(4, [1.5], RATE, seed=1)
-    assert_is_the_voice(analysed(encode(tmp_path / "a.mkv", *tracks, rate=RATE, languages=["deu", "eng", "fra"])))
+    source = Source(encode(tmp_path / "a.mkv", *tracks, rate=RATE, languages=["deu", "eng", "fra"]))
+    assert_is_the_voice(np.concatenate([piece.samples for piece in source.pieces()]))
+    assert source.warnings == ["has other languages or commentary, left out: audio track 3"]
 
 
 @pytest.mark.parametrize("stale", [0, 20_000])

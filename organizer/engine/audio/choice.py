@@ -5,6 +5,7 @@ repeat another in a second coding, and a film's other languages and commentaries
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from av.audio.stream import AudioStream
@@ -17,12 +18,18 @@ _SILENT = 1e-4  # RMS
 _ALIKE = 0.8  # of the louder one's energy; a neighbour's voice reaches a microphone far weaker than that
 
 
-def choose(
-    tracks: Sequence[AudioStream], length: float, listen: Callable[[int, float, float], np.ndarray]
-) -> list[int]:
-    """Indices into `tracks`. `listen(index, start, end)` gives mono samples, at the same rate for every track."""
+class Choice(NamedTuple):
+    """Indices of tracks."""
+
+    heard: list[int]
+    aside: list[int]
+    """Those with sound of their own that is left out."""
+
+
+def choose(tracks: Sequence[AudioStream], length: float, listen: Callable[[int, float, float], np.ndarray]) -> Choice:
+    """`listen(index, start, end)` gives mono samples, at the same rate for every track."""
     if len(tracks) == 1:
-        return [0]
+        return Choice([0], [])
     starts = [place * max(0.0, length - _EXCERPT) for place in _PLACES]
     heard = [[listen(number, start, start + _EXCERPT) for start in starts] for number in range(len(tracks))]
     audible = [number for number, excerpts in enumerate(heard) if any(map(_is_audible, excerpts))]
@@ -32,14 +39,14 @@ def choose(
         return number not in audible, bool(disposition & _ASIDE), not disposition & Disposition.default
 
     main, *others = sorted(range(len(tracks)), key=rank)
-    chosen = [main]
+    choice = Choice([main], [])
     for number in others:
+        if number in audible and any(all(map(_is_same, heard[number], heard[kept])) for kept in choice.heard):
+            continue
         languages = {tracks[main].language, tracks[number].language} - {None, "und"}
-        alternative = len(languages) > 1 or tracks[number].disposition & _ASIDE
-        repeats = number in audible and any(all(map(_is_same, heard[number], heard[kept])) for kept in chosen)
-        if not alternative and not repeats:
-            chosen.append(number)
-    return chosen
+        alternative = number in audible and (len(languages) > 1 or tracks[number].disposition & _ASIDE)
+        (choice.aside if alternative else choice.heard).append(number)
+    return choice
 
 
 def _is_audible(samples: np.ndarray) -> bool:

@@ -58,7 +58,9 @@ def _mixed(mixes: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 def _weights(steps: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Weights (steps, channels) for samples (steps, channels, n)."""
-    covariance = np.vecdot(steps[:, :, None], steps[:, None]) / steps.shape[2] - means[:, :, None] * means[:, None]
+    few = steps.shape[1] <= 4  # then single dot products beat a matrix product
+    products = np.vecdot(steps[:, :, None], steps[:, None]) if few else steps @ steps.transpose(0, 2, 1)
+    covariance = products / steps.shape[2] - means[:, :, None] * means[:, None]
     power = np.maximum(covariance.diagonal(axis1=1, axis2=2), _TINY)
     rows, loudest, level = np.arange(len(steps)), power.argmax(axis=1), np.sqrt(power)
     top = level[rows, loudest, None]

@@ -7,7 +7,7 @@ have none: their frames are counted, and bytes that hold no frame count for the 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, tee
 
 import av
 from av.packet import Packet
@@ -19,9 +19,11 @@ from organizer.engine.audio.landmarks import Landmark, Landmarks
 _BROADCAST = {"mpegts", "mpeg"}  # made to be cut and joined anywhere
 _UNSTAMPED = {"wmapro", "wmalossless", "wmavoice"}  # their decoders drop the stamps, so they are read from the start
 
-_RUN_UP = 0.5  # seconds that a decoder needs to settle; MP3's bit reservoir is the longest
-_RESTART = 0.5  # seconds by which stamps must fall back to have started again
-_LONGEST_GAP, _LONGEST_BROADCAST_GAP = 3600.0, 10.0  # a longer leap is a new start, unless as many bytes are lost
+_RUN_UP = 0.2  # seconds that a decoder needs to settle
+_LONG_RUN_UP = 0.5  # for those whose frames borrow bits from earlier ones
+_LEAP = 0.5  # seconds by which a stamp must be out to be questioned
+_LOOK_AHEAD = 2000  # packets; more than share one stamp in a Matroska cluster
+_LONGEST_GAP, _LONGEST_BROADCAST_GAP = 3600.0, 10.0
 _OGG_LAST_PAGE = 10.0
 _BYTE_RATE_SPAN = 30.0
 _WORTH_SAVING = 300.0  # a shorter file is read through in under 50 ms
@@ -71,7 +73,9 @@ class Packets:
 
     def since(self, time: float) -> Iterator[Packet]:
         """From early enough for the decoder to be right at `time`. Use `self.track` only after calling this."""
-        target = 0 if self.track.codec_context.name in _UNSTAMPED else time - _RUN_UP
+        codec = self.track.codec_context.name
+        run_up = _LONG_RUN_UP if codec.startswith(("mp3", "wma")) else _RUN_UP
+        target = 0 if codec in _UNSTAMPED else time - run_up
         packets = self._seek(target) if target > 0 else None
         if packets is None:
             if not self.container.unread:
@@ -132,33 +136,37 @@ class Packets:
         return self._count(mark) if self.counted else self._stamped(self._demux(), mark)
 
     def _stamped(self, packets: Iterator[Packet], mark: Landmark | None) -> Iterator[Packet]:
-        broadcast = self.container.format in _BROADCAST
-        back, ahead = _RESTART / self.tick, (_LONGEST_BROADCAST_GAP if broadcast else _LONGEST_GAP) / self.tick
-        shift, wanted = mark.shift if mark else 0, 0.0 if broadcast else math.inf
-        expected, previous = None, None
+        leap, shift = _LEAP / self.tick, mark.shift if mark else 0
+        wanted = 0.0 if self.container.format in _BROADCAST else math.inf
+        expected, byte = None, None
+        (packets,) = tee(packets, 1)  # so that `_is_gap` can look ahead
         for packet in packets:
             if (stamp := packet.pts) is not None:
-                if expected is not None and not -back < stamp + shift - expected < ahead:
-                    leap = (stamp + shift - expected) * self.tick
-                    if not self._is_lost(leap, expected * self.tick - self.origin, previous, packet):
-                        shift = expected - stamp
-                        self.landmarks.restarts = True
+                leaps = expected is not None and not -leap < stamp + shift - expected < leap
+                if leaps and not self._is_gap(expected - shift, byte, packet, tee(packets)[1]):
+                    shift = expected - stamp
+                    self.landmarks.restarts = True
                 if shift:
                     packet.pts = stamp = stamp + shift
-                expected = stamp + (packet.duration or 0)
+                expected, byte = stamp + (packet.duration or 0), packet.pos or byte
                 if (time := stamp * self.tick - self.origin) >= wanted and packet.pos is not None:
                     wanted = self.landmarks.note(Landmark(time, packet.pos, shift))
-                previous = packet
             yield packet
         if self.landmarks.restarts or _WORTH_SAVING < wanted < math.inf:
             self.landmarks.save()
 
-    @staticmethod
-    def _is_lost(leap: float, time: float, before: Packet | None, after: Packet) -> bool:
-        """Whether the bytes passed over between two packets could have held a leap in time."""
-        if leap < 0 or time <= 0 or before is None or not before.pos or not after.pos:
+    def _is_gap(self, expected: int, byte: int | None, packet: Packet, following: Iterator[Packet]) -> bool:
+        """Whether a leap from the stamp expected, after the packet at `byte`, is time that really passed.
+
+        It is not if the stamps soon come back, or if it is very long and no bytes were passed over to match.
+        """
+        stamp = packet.pts or 0
+        seconds, so_far = (stamp - expected) * self.tick, expected * self.tick - self.origin
+        if seconds < 0 or any(expected <= (later.pts or stamp) < stamp for later in islice(following, _LOOK_AHEAD)):
             return False
-        return after.pos - before.pos > leap * before.pos / time / 4
+        if seconds < (_LONGEST_BROADCAST_GAP if self.container.format in _BROADCAST else _LONGEST_GAP):
+            return True
+        return bool(byte and packet.pos and (packet.pos - byte) * so_far > seconds * byte / 4)
 
     def _count(self, mark: Landmark | None) -> Iterator[Packet]:
         time, wanted = mark.time if mark else -self.origin, -math.inf

@@ -48,7 +48,7 @@ class Source:
             for stream in container.tracks:
                 limits.check(rate=stream.rate, channels=stream.channels)
             tracks = [Track(path, status, self._parts, number) for number in range(len(container.tracks))]
-            chosen = choose(
+            chosen, self._aside = choose(
                 container.tracks,
                 max(map(container.length, container.tracks)),
                 lambda number, start, end: _mono([tracks[number]], RATE, start, end),
@@ -79,6 +79,9 @@ class Source:
         if heard < _LEAST_HEARD and sum(end - start for start, end in reports[0].gaps) > 10 * heard:
             raise UnreadableAudio("is not audio")
         self.warnings = list(dict.fromkeys(warning for report in reports for warning in report.warnings()))
+        if self._aside:
+            numbers = ", ".join(str(number + 1) for number in sorted(self._aside))
+            self.warnings.append(f"has other languages or commentary, left out: audio track {numbers}")
         self.digest = self._digest(reports)
 
     def mono(self, start: float = 0.0, end: float | None = None) -> np.ndarray:
