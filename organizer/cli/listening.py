@@ -116,9 +116,8 @@ def teach(library: Library, arguments: Namespace) -> None:
     elif arguments.forget:
         library.teaching.forget(name)
     elif arguments.group:
-        tell(
-            f"Found in {counted(library.teaching.teach(name, library.similar.group_examples(arguments.group)), 'place')}."
-        )
+        examples = library.similar.group_examples(arguments.group)
+        tell(f"Found in {counted(library.teaching.teach(name, examples), 'place')}.")
     elif not arguments.files:
         raise BadRequest("Name the files that hold examples, with --start and --end if they hold other things too.")
     else:

@@ -20,7 +20,8 @@ BATCH = 200
 
 _SEGMENTS = """
 SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), label), confidence,
-    recording, track, person, corrected OR track = 'speaker' AND confirmed
+    recording, track, person, corrected OR track = 'speaker' AND confirmed,
+    iif(track = 'speaker' AND NOT corrected, voice, 0)
 FROM (SELECT * FROM segments WHERE {})
 LEFT JOIN (SELECT id AS voice, person, confirmed FROM voices) USING (voice) LEFT JOIN identities USING (person)
 """
@@ -28,7 +29,17 @@ _recording = itemgetter(4)
 
 
 def segments(store: Store, where: Clause, order: str) -> list[Row]:
-    return store.rows(f"{_SEGMENTS.format(where.sql)} ORDER BY {order}", where.values)
+    """Where the voices of one person meet in `order`, as they do after a merge, their turns are one."""
+    rows: list[Row] = []
+    before = 0
+    for row in store.rows(f"{_SEGMENTS.format(where.sql)} ORDER BY {order}", where.values):
+        voice = row[8]
+        if voice and before and voice != before and rows[-1][1] == row[0] and rows[-1][4:7] == row[4:7]:
+            rows[-1] = (rows[-1][0], *row[1:8])
+        else:
+            rows.append(row[:8])
+        before = voice
+    return rows
 
 
 def hits(store: Store, wanted: Filter, limit: int | None = None) -> list[tuple[Row, str]]:
@@ -37,7 +48,7 @@ def hits(store: Store, wanted: Filter, limit: int | None = None) -> list[tuple[R
     covers = [Clause(f"segments WHERE {clause.sql}", clause.values) for clause in list(tracks.values())[1:]]
     with store.read():
         paths: dict[int, bytes] = {}
-        query = f"SELECT recording, path FROM {FILES} WHERE recording IS NOT NULL AND {where.sql}"
+        query = f"SELECT recording, path FROM {FILES} WHERE recording AND presence != 'missing' AND {where.sql}"
         for recording, path in store.rows(f"{query} ORDER BY {PLAYABLE_FIRST}", where.values):
             paths.setdefault(recording, path)
         if wanted.groups:

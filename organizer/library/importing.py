@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from organizer.engine.analysis import analyze_source
+from organizer.engine.analysis import Analysis, analyze_source
 from organizer.engine.audio.source import Source, UnreadableAudio
 from organizer.engine.cores import available_cores
 from organizer.engine.methods import Method
 from organizer.library import analyses, intake
 from organizer.library.errors import BadRequest, LibraryError
 from organizer.library.paths import prefix, stored_path
+from organizer.library.processes import Processes
 from organizer.library.records import Progress
 from organizer.library.scanning import ANALYSE, scan
 from organizer.library.store import Store
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 MOST_JOBS = 256
 REFRESH = 2.0
 """Seconds between looks at the queue, which a scan or another process may have changed."""
+MANY_FILES, SHORT_SECONDS, SHORT_BYTES = 100, 120, 50_000_000
+"""Other processes repay their start after this many files. They take those too short to need pausing."""
 SETTLE_TRIES, SETTLE_WAIT = 3, 1.0
 """How often, and how many seconds apart, a file is tried that changes while it is read."""
 
@@ -55,7 +58,8 @@ class Import:
         self._urgent: list[int] = []
         self._digests: list[str] = []
         self._deferred: set[int] = set()
-        self._paused = self._stopped = self._replaced = False
+        self._paused = self._stopped = self._replaced = self._many = False
+        self._processes = Processes()
         self._workers = 0
         self._started, self._refreshed = time.time(), -math.inf
 
@@ -113,6 +117,7 @@ class Import:
         with self._state:
             self._stopped = True
             self._state.notify_all()
+        self._processes.interrupt()
 
     def cancel(self) -> None:
         """Stop, and give up what is left. It stays out until it is added again; a rescan does not bring it back."""
@@ -131,6 +136,9 @@ class Import:
         with self._state:
             self._workers += more
             self._workload.clock(self._workers > 0 and not self._paused)
+            if not self._workers:
+                self._many = False
+                self._processes.close()
 
     def _tasks(self) -> list[Task]:
         """New paths come first, so that a renamed file is recognised before its old name gets other audio."""
@@ -226,18 +234,28 @@ class Import:
             else:
                 said = "SELECT count FROM speaker_counts JOIN recordings ON id = recording WHERE audio = ?"
                 speakers = speakers or store.value(said, [audio])
-                with self._state:
-                    self._workload.opened(task, source.estimated_duration)
-                    workers = max(1, round(self.jobs * self._workload.share(task) + 0.25))
-                analysis = analyze_source(
-                    source, self._method(), speakers=speakers, workers=workers, progress=partial(self._heard, task)
-                )
-                reading = intake.Reading(file, digest, audio or source.digest, source.tags, analysis, speakers)
+                analysis, heard = self._analyse(task, source, speakers)
+                reading = intake.Reading(file, digest, audio or heard, source.tags, analysis, speakers)
             if look(path) != file:
                 return False
             intake.accept(store, task.entry, reading, again=again)
             self._replaced |= bool(earlier)
         return True
+
+    def _analyse(self, task: Task, source: Source, speakers: int | None) -> tuple[Analysis, str]:
+        """Gives the hash of the audio too. A file gets as many cores as its share of the work that is left."""
+        method, seconds = self._method(), source.estimated_duration
+        with self._state:
+            self._workload.opened(task, seconds)
+            workers = max(1, round(self.jobs * self._workload.share(task) + 0.25))
+            self._many |= self.jobs > 1 and len(self._queue) >= MANY_FILES
+        short = 0 < seconds <= SHORT_SECONDS and task.size <= SHORT_BYTES
+        if self._many and short and (answer := self._processes.analyse(source.path, method.models, speakers)):
+            task.heard = answer[0].duration
+            return answer
+        self._pace()
+        progress = partial(self._heard, task)
+        return analyze_source(source, method, speakers=speakers, workers=workers, progress=progress), source.digest
 
     def _heard(self, task: Task, seconds: float) -> None:
         with self._state:

@@ -106,7 +106,7 @@ class Recordings:
         timeline: dict[Track, list[Span]] = {track: [] for track in TRACKS}
         with self._store.read():
             path = self.path(recording)
-            for row in segments(self._store, Clause("recording = ?", (recording,)), "start, label"):
+            for row in segments(self._store, Clause("recording = ?", (recording,)), "track, start, label"):
                 timeline[row[5] or "class"].append(_span(row, path))
         return timeline
 
@@ -127,6 +127,7 @@ class Recordings:
         """The spans that match: emotions and sounds surest first, the rest by path and time.
 
         A filter that asks nothing of the timeline gives starred spans if it asks for stars, else whole recordings.
+        Files that have been deleted are left out.
         """
         as_path = cache(Path)
         return [_span(row, as_path(path)) for row, path in hits(self._store, wanted, limit)]

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from organizer.engine import decide, methods
 from organizer.engine.methods import Method
-from organizer.engine.timeline import CLASSES, Segment, Track, crop, labelled, merge, subtract
+from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment, Track, crop, labelled, merge, subtract
 from organizer.library import evidence, upkeep, voices
 from organizer.library.errors import LibraryError
 from organizer.library.history import Change
@@ -72,7 +73,7 @@ def show(store: Store, change: Change) -> None:
         tracks.setdefault(recording, set()).add(track)
     for recording, changed in tracks.items():
         before = _people(store, recording)
-        if not changed & {"class", "speaker"} and not voices.identify(store, recording):
+        if not changed & {"class", "speaker"} and not _only_people_change(store, recording):
             changed.add("speaker")
         if changed and store.value("SELECT 1 FROM analyses WHERE recording = ?", [recording]):
             _compose(store, recording, changed)
@@ -81,6 +82,14 @@ def show(store: Store, change: Change) -> None:
         change.people |= {person for _, person in before ^ _people(store, recording)}
     voices.estimate_genders(store, change.people)
     upkeep.edited(store, change)
+
+
+def _only_people_change(store: Store, recording: int) -> bool:
+    """Give the voices their people, and say whether the turns can stay as they are. A rename should not redraw them."""
+    query = """SELECT group_concat(id) FROM (SELECT id, person FROM voices WHERE recording = ? AND spans IS NOT NULL
+        AND confirmed ORDER BY id) GROUP BY person HAVING count(*) > 1 ORDER BY 1"""
+    merged = store.column(query, [recording])
+    return voices.identify(store, recording) and store.column(query, [recording]) == merged
 
 
 def _people(store: Store, recording: int) -> set[tuple[int, int]]:
@@ -168,7 +177,28 @@ def _speakers(store: Store, recording: int, measured: Mapping[str, decide.Voice]
         for number, voice in zip(ids, heard, strict=True)
         for turn in voice.turns
     ]
-    _write(store, recording, "speaker", shown)
+    _write(store, recording, "speaker", _bridged(store, recording, shown))
+    seconds = "SELECT seconds FROM totals WHERE recording = :id AND track = 'speaker' AND voice = voices.id"
+    store.run(f"UPDATE voices SET seconds = ({seconds}) WHERE recording = :id", {"id": recording})
+
+
+def _bridged(store: Store, recording: int, shown: list[Shown]) -> list[Shown]:
+    """A short pause between two voices that the user has merged does not end a turn."""
+    query = "SELECT id, person FROM voices WHERE recording = ? AND confirmed AND spans IS NOT NULL"
+    persons = dict(store.rows(query, [recording]))
+    if len(set(persons.values())) == len(persons):
+        return shown
+    query = "SELECT start, end FROM corrections WHERE recording = ? AND track IN ('class', 'speaker') AND NOT aside"
+    said = [Segment(*row) for row in store.rows(query, [recording])] + voices.forgotten_spans(store, recording)
+    ordered = sorted(shown)
+    for at, ((turn, voice, _), (following, other, _)) in enumerate(pairwise(ordered)):
+        pause, merged = (
+            Segment(turn.end, following.start),
+            voice != other and persons.get(voice, 0) == persons.get(other),
+        )
+        if merged and pause.duration < LONGEST_PAUSE and not any(map(pause.overlap, said)):
+            ordered[at] = replace(turn, end=following.start), voice, False
+    return ordered
 
 
 def _count_again(store: Store, recording: int, count: int | None) -> None:

@@ -3,9 +3,11 @@
 import os
 import sqlite3
 import stat
+import subprocess
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +141,10 @@ def test_forgetting_reaches_backups_that_were_unplugged_at_the_time(library, ope
     assert not library.show(Filter(text="anna"))
     (tmp_path / "unplugged").rename(drive)
     assert [b"Anna" in path.read_bytes() for path in open_library().backups.all()] == [False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_kills_at_random_moments_lose_nothing(corpus):
+    command = [sys.executable, "-m", "benchmarks.faults", "--kills", "8", "--method", "classic"]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert result.returncode == 0 and result.stdout.count("2 sound") == 4, result.stdout + result.stderr

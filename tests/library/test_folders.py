@@ -162,6 +162,7 @@ def test_a_deleted_file_is_missing_until_it_is_cleared(library, marked):
     marked.unlink()
     rescan(library)
     assert states(library) == {"one.wav": "missing", "two.wav": "ready"}
+    assert library.find(Filter(text="bert")) == []
     assert library.folders.clear_missing() == 1
     assert states(library) == {"two.wav": "ready"}
 

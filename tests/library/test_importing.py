@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from organizer.library import BadRequest, Filter, importing
+from organizer.library import BadRequest, Filter, Library, importing
 from tests.library.tones import ANNA, BERT, CARA, write
 from tests.library.views import everything, states, track
 
@@ -158,3 +158,16 @@ def test_the_number_of_speakers_can_be_given_before_or_after(library, tmp_path):
     assert len({label for *_, label in track(library, path)}) == 3
     with pytest.raises(BadRequest):
         library.add(path, speakers=0)
+
+
+def test_other_processes_give_the_same_timelines(memos, tmp_path, monkeypatch, before_analysis):
+    def timelines(name, jobs):
+        with Library(tmp_path / name, method="classic") as library:
+            assert [entry.problem for entry in library.add(memos[0].parent, jobs=jobs)] == ["is empty"]
+            return [track(library, path, "class") for path in memos]
+
+    memos[0].with_name("empty.wav").touch()
+    in_threads, here = timelines("threads", 1), []
+    monkeypatch.setattr(importing, "MANY_FILES", 2)
+    before_analysis(lambda path, options: here.append(path))
+    assert timelines("processes", 2) == in_threads and here == []

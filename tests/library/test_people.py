@@ -2,8 +2,9 @@
 
 import pytest
 
+from organizer.engine.timeline import total
 from organizer.library import BadRequest, Filter, evidence
-from tests.library.tones import ANNA, BERT, CARA, DIRK, write
+from tests.library.tones import ANNA, BERT, CARA, DIRK, QUIET, write
 from tests.library.views import everything, name, person_at, recording, spans, track
 
 
@@ -67,6 +68,20 @@ def test_a_merge_keeps_the_first_id_and_the_name_that_was_given(library, open_li
         library.people.get(cara)
     analyse_again(open_library, "classic")
     assert person_at(library, one, 5) == person_at(library, two, 8) == bert
+
+
+def test_merged_voices_of_one_recording_make_one_turn(library, tmp_path):
+    library.add(
+        path := write(tmp_path / "talk.wav", (ANNA, 2), (CARA, 2), (QUIET, 0.5), (ANNA, 2), (QUIET, 1), (CARA, 2))
+    )
+    before = everything(library)
+    kept = library.people.merge([person_at(library, path, 1), person_at(library, path, 3)])
+    turns = [(0, 6.5), (7.5, 9.5)]
+    assert [span[:2] for span in track(library, path)] == turns
+    assert [(span.start, span.end) for span in library.find(Filter(people=(kept,)))] == turns
+    assert total(spans(library, path, "emotion")) == library.people.get(kept).seconds == 8.5
+    library.history.undo()
+    assert everything(library) == before
 
 
 def test_not_her_is_never_overridden(library, open_library, one, two):
