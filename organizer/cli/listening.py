@@ -86,7 +86,7 @@ def _answer(library: Library, arguments: Namespace, file: Path, wanted: Filter, 
     from organizer.engine.audio.errors import UnreadableAudio
     from organizer.library.matches import Query
 
-    answer = {"query": str(absolute(file)), "matches": [], "problem": None}
+    answer: dict[str, Any] = {"query": str(absolute(file)), "matches": [], "problem": None}
     try:
         query = Query(
             library.similar.example(file, arguments.start or 0.0, arguments.end),

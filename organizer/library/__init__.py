@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from organizer.engine.methods import Method
     from organizer.library.importing import Import
     from organizer.library.search import Search
+    from organizer.library.suggestions import Suggestions
     from organizer.library.transfer import Imported
 
 __all__ = [
@@ -72,6 +73,13 @@ class Library:
         from organizer.library.search import Search
 
         return Search(self.store, self.recordings, self.method)
+
+    @cached_property
+    def suggestions(self) -> "Suggestions":
+        """People who may be one person."""
+        from organizer.library.suggestions import Suggestions
+
+        return Suggestions(self.store)
 
     def method(self) -> "Method":
         """The best stages that the models at hand allow. Downloads nothing."""

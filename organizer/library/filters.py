@@ -113,7 +113,7 @@ class Filter:
     @classmethod
     def from_json(cls, text: str) -> "Filter":
         values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
-        return cls(**values | {"folders": tuple(map(Path, values.get("folders", ())))})
+        return replace(cls(**values), folders=tuple(map(Path, values.get("folders", ()))))
 
     def tracks(self) -> dict[Track, Clause]:
         """Conditions on `segments` or `totals`, one for each track that is asked about; the most telling first."""

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from organizer.engine.timeline import Track
 from organizer.library.filters import FILES, Clause, Filter, among, joined
@@ -30,7 +30,7 @@ _recording = itemgetter(4)
 
 def segments(store: Store, where: Clause, order: str) -> list[Row]:
     """Where the voices of one person meet in `order`, as they do after a merge, their turns are one."""
-    rows: list[Row] = []
+    rows: list[Any] = []
     before = 0
     for row in store.rows(f"{_SEGMENTS.format(where.sql)} ORDER BY {order}", where.values):
         voice = row[8]

@@ -82,10 +82,10 @@ def _start() -> subprocess.Popen[bytes]:
 def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not land among the answers
-    while sys.stdin.buffer.peek():
-        path, models, speakers = pickle.load(sys.stdin.buffer)
-        pickle.dump(_analysed(path, models, speakers), answers)
-        answers.flush()
+    with suppress(EOFError):
+        while True:
+            pickle.dump(_analysed(*pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
 
 
 def _analysed(path: Path, models: tuple[str, ...], speakers: int | None) -> tuple[Analysis, str] | None:

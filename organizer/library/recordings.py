@@ -16,7 +16,7 @@ from organizer.library.errors import BadRequest
 from organizer.library.filters import DATE, FILES, Clause, Filter, among, joined
 from organizer.library.hits import PLAYABLE_FIRST, Row, hits, segments
 from organizer.library.paths import AnyPath, absolute, stored_path
-from organizer.library.records import Entry, Span, Speaker
+from organizer.library.records import Entry, Span, Speaker, State
 from organizer.library.store import Store
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def _coinciding(template: str, tracks: Iterable[Clause]) -> Clause:
 
 def _entry(row: Sequence[Any], speakers: tuple[Speaker, ...]) -> Entry:
     number, path, presence, waiting, date, recording, duration, problem, warnings, models, tags, strip, starred = row
-    state = presence if presence != "present" else "waiting" if waiting else "problem" if problem else "ready"
+    state: State = presence if presence != "present" else "waiting" if waiting else "problem" if problem else "ready"
     return Entry(
         id=number,
         path=stored_path(path),

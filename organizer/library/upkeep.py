@@ -3,15 +3,16 @@
 Every function here is called inside the write that made the change, so a kill leaves nothing half done.
 """
 
-from organizer.library import clips, duplicates, search_schema
+from organizer.library import clips, duplicates, linking, search_schema
 from organizer.library.history import Change
 from organizer.library.store import Store
 
-TABLES: list[str] = [search_schema.TABLES]
+TABLES: list[str] = [search_schema.TABLES, linking.TABLES]
 
 
 def link(store: Store, recording: int) -> None:
     """The recording has voices with no person yet. Those still without one afterwards become new people."""
+    linking.link(store, recording)
 
 
 def analysed(store: Store, recording: int) -> None:
@@ -32,4 +33,5 @@ def removing(store: Store, recording: int) -> None:
 
 def forgotten(store: Store, recordings: set[int]) -> None:
     """A person's voices have gone from these recordings, whose evidence is now blank where they spoke."""
+    linking.forget_voiceprints(store)
     clips.erase(store, recordings)
