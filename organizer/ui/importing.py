@@ -13,6 +13,7 @@ from organizer.engine import downloads
 from organizer.library.filters import Filter
 from organizer.library.records import Progress
 from organizer.ui import words
+from organizer.ui.notices import Notice
 from organizer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Importing(QObject):
         self._backup_error = ""
         self._first: int | None = None
         self._closing, self._cancelled = threading.Event(), threading.Event()
-        self._rescan = QTimer(self, singleShot=True)
+        self._rescan = QTimer(self, singleShot=True, interval=round(1000 * RESCAN_SECONDS))
         self._rescan.timeout.connect(self.rescan)
         space.import_asked.connect(self.queue)
 
@@ -219,9 +220,10 @@ class Importing(QObject):
     def _conclude(self, progress: Progress) -> None:
         space = self._space
         space.changed.emit()
+        text = f"Analysed {words.count(progress.done - progress.problems, 'recording')}."
         if progress.problems:
-            text = f"{words.count(progress.problems, 'file')} could not be read."
-            space.notice(text, "problems", "Show", lambda: space.filter_asked.emit(Filter(problems=True)))
-        if progress.done > progress.problems:
-            space.say(f"Analysed {words.count(progress.done - progress.problems, 'recording')}.")
-            self.offer_upgrade()
+            text += f" {words.count(progress.problems, 'file')} could not be read."
+            space.done.emit(Notice(text, offer="Show", accepted=lambda: space.filter_asked.emit(Filter(problems=True))))
+        elif progress.done:
+            space.say(text)
+        self.offer_upgrade()

@@ -37,8 +37,12 @@ def draw_text(
     *,
     scale: float = 1.0,
     bold: bool = False,
+    name: bool = False,
 ) -> int:
-    """Draw one line, with an ellipsis if it does not fit, and give the width that it took."""
+    """Draw one line, with an ellipsis if it does not fit, and give the width that it took.
+
+    A file's `name` loses its middle, since names differ at either end.
+    """
     usual = painter.font()
     if scale != 1 or bold:
         font = QFont(usual)
@@ -46,7 +50,9 @@ def draw_text(
         font.setWeight(QFont.Weight.DemiBold if bold else usual.weight())
         painter.setFont(font)
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(text.replace("\n", " "), Qt.TextElideMode.ElideRight, within.width())
+    text = metrics.elidedText(
+        text.replace("\n", " "), Qt.TextElideMode.ElideMiddle if name else Qt.TextElideMode.ElideRight, within.width()
+    )
     painter.setPen(colour)
     painter.drawText(within, align, text)
     painter.setFont(usual)

@@ -28,6 +28,7 @@ from organizer.ui.controls import (
     offer,
     popup,
     row,
+    styled,
     tool,
 )
 from organizer.ui.desktop import accept_as_copy, dropped_paths
@@ -89,7 +90,7 @@ class SimilarPanel(QWidget):
             row_height=44,
         )
         self.matches.horizontalHeader().hide()
-        self.matches.setProperty("role", "side")
+        styled(self.matches, "side")
         self.matches.placeholder = _HINT
         options = column(row(self.by, self.same_class), row(label("How close", "muted"), self.closeness), self.filtered)
         top = column(
@@ -271,7 +272,7 @@ class SimilarPanel(QWidget):
         c, playing = colours(), self._space.listening.hears(span)
         cells.draw_meter(painter, cell.adjusted(4, 0, 0, 0), span.confidence)
         upper, lower = cell.adjusted(36, 4, 0, -21), cell.adjusted(36, 22, 0, -4)
-        draw_text(painter, upper, home.name, c.accent if playing else c.text, bold=playing)
+        draw_text(painter, upper, home.name, c.accent if playing else c.text, name=True)
         draw_dot(painter, QRect(lower.left(), lower.top(), 8, lower.height()), c.class_colour(span.label), 7)
         width = draw_text(painter, lower.adjusted(12, 0, 0, 0), words.span(span.start, span.end), c.muted, scale=0.9)
         if mark_on(span, home.entry, home.marks, "star"):

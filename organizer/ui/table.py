@@ -73,7 +73,7 @@ class Table(QTableView, Generic[Item, Detail]):
         columns: Sequence[Column[Item, Detail]],
         look_up: Callable[[Sequence[Item]], Mapping[Item, Detail]],
         *,
-        row_height: int = 30,
+        row_height: int = 28,
     ) -> None:
         """`look_up` runs on a pool thread, for a page of items at a time."""
         super().__init__()

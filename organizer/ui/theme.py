@@ -98,9 +98,10 @@ def apply(name: str) -> None:
         for field in fields(Colours)
         if isinstance(value := getattr(_current, field.name), QColor)
     }
-    app.setPalette(_palette(_current))
     sheet = Template((ICONS / "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(codes, icons=ICONS.as_posix(), tick=LIGHT.accent.name()))
+    if (filled := sheet.substitute(codes, icons=ICONS.as_posix(), tick=LIGHT.accent.name())) != app.styleSheet():
+        app.setPalette(_palette(_current))
+        app.setStyleSheet(filled)
 
 
 def _palette(c: Colours) -> QPalette:

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu, QToolButton, QWidget
 
-from organizer.library.records import Span
 from organizer.library.text import readable
 from organizer.ui import icons, words
 from organizer.ui.controls import Line, action, by_tab, column, having, label, named, offer, row, styled, tool
@@ -44,8 +43,8 @@ class Transport(QWidget):
         device = tool(action(self, "Output device", lambda: None, icon="device"))
         device.setMenu(self.devices)
         device.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.time, self.title, self.detail = label("0:00", "title"), Line(), Line("", "muted")
-        self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00:00"))
+        self.time, self.title, self.detail = label("0:00"), Line(), Line("", "muted")
+        self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("0:00:00 / 0:00:00"))
         self.time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = tool(self.previous), styled(tool(self.play), "play"), tool(self.next)
         layout = row(*buttons, self.time, margins=(12, 6, 8, 6))
@@ -56,7 +55,6 @@ class Transport(QWidget):
         self.setLayout(layout)
         QShortcut(QKeySequence(Qt.Key.Key_Space), self, self._space_pressed, autoRepeat=False)
         listening.changed.connect(self._show_state)
-        listening.moved.connect(self._show_time)
         self._show_state()
 
     def _space_pressed(self) -> None:
@@ -104,5 +102,5 @@ class Transport(QWidget):
         self.title.setText(queue.title or name)
         self.detail.setText(words.dotted(place, name if queue.title else readable(span.path.parent.name)))
 
-    def _show_time(self, span: Span, seconds: float) -> None:
-        self.time.setText(words.clock(seconds))
+    def show_time(self, seconds: float, length: float) -> None:
+        self.time.setText(f"{words.clock(seconds)} / {words.clock(length)}" if length else words.clock(seconds))

@@ -67,13 +67,13 @@ class Window(QMainWindow):
     def _assemble(self) -> None:
         kept = self.space.preferences
         self._pages = _stack(self.browser, self.map, self.duplicates)
-        self._rows = _split(Qt.Orientation.Vertical, {self._pages: 280, self.timeline: 350})
+        self._rows = _split(Qt.Orientation.Vertical, {self._pages: 275, self.timeline: 370})
         self._centre = _stack(self._rows, self.people)
         self._columns = _split(Qt.Orientation.Horizontal, {self.tree: 225, self._centre: 780, self.similar: 275})
         self._columns.setStretchFactor(1, 1)
         foot = holding(row(self.transport, self.status, gap=0), "bar")
+        foot.setFixedHeight(self.transport.sizeHint().height())
         self._library = holding(column(self._columns, foot, gap=0))
-        self._columns.setSizePolicy(self.tree.sizePolicy())
         self._whole = _stack(self._library, self.welcome)
         self.setCentralWidget(holding(column(self.notices, self._whole, gap=0)))
         self.resize(1280, 720)
@@ -97,6 +97,7 @@ class Window(QMainWindow):
         self.browser.filtered.connect(self._filtered)
         self.browser.entry_chosen.connect(self.timeline.open_entry)
         self.timeline.picked.connect(self._picked)
+        self.timeline.time_changed.connect(self.transport.show_time)
         self.timeline.wanted_first.connect(self.importing.first)
         self.similar.found.connect(self.timeline.show_matches)
         self.similar.upgrade_asked.connect(self.importing.analyse_outdated)

@@ -1,6 +1,7 @@
 """Numbers as people read them, and users' text kept from being read as markup."""
 
 import html
+from datetime import datetime
 
 
 def clock(seconds: float, decimals: int = 0) -> str:
@@ -23,6 +24,11 @@ def amount(seconds: float) -> str:
     if seconds < 3570:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 36_000 else f"{seconds / 3600:,.0f} h"
+
+
+def day(date: datetime, *, time: bool = False) -> str:
+    """Midnight stands for a time that is not known."""
+    return f"{date.day} {date:%b %Y}" + (f", {date:%H:%M}" if time and (date.hour or date.minute) else "")
 
 
 def count(number: int, one: str, many: str = "") -> str:

@@ -19,6 +19,7 @@ class User:
     def __init__(self, window):
         self.window, self.library = window, window.space.library
         self.listening, self.timeline, self.browser = window.space.listening, window.timeline, window.browser
+        self._debouncers = [t for t in window.findChildren(QTimer) if t.isSingleShot() and t.interval() < 200]
         self.settle()
 
     def wait(self, condition, timeout=120):
@@ -27,20 +28,18 @@ class User:
             assert time.monotonic() < deadline, "timed out"
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            time.sleep(0.002)
+            time.sleep(0.004)
 
     def settle(self):
         """Wait until the window has nothing left to do. A paused import is left as it is."""
         importing, rounds = self.window.importing, []
 
         def calm():
-            debouncing = any(t.isActive() and t.interval() < 200 for t in self._timers if t.isSingleShot())
-            tasks = self.window.space.tasks
             paused = importing.job is not None and importing.job.progress().paused
-            rounds.append(not debouncing and tasks.pending <= (importing.job.jobs if paused else 0))
+            idle = self.window.space.tasks.pending <= (importing.job.jobs if paused else 0)
+            rounds.append(idle and not any(timer.isActive() for timer in self._debouncers))
             return rounds[-3:] == [True] * 3
 
-        self._timers = self.window.findChildren(QTimer)
         self.wait(calm)
         if not (self.dialog or self.window.isActiveWindow()) and self.window.isVisible():
             self.window.activateWindow()  # as a window manager does when a dialog closes
@@ -63,7 +62,7 @@ class User:
         data, target = QMimeData(), on or self.window
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         either = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
-        entered = QDragEnterEvent(QPoint(5, 5), either, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+        entered = QDragEnterEvent(QPointF(5, 5), either, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
         QApplication.sendEvent(target, entered)
         assert entered.isAccepted()
         dropped = QDropEvent(QPointF(5, 5), either, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
@@ -123,7 +122,9 @@ class User:
 
     def right_click(self, widget, point, *path):
         QTest.mouseClick(widget, Qt.MouseButton.RightButton, NONE, point)
-        QApplication.sendEvent(widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point)))
+        QApplication.sendEvent(
+            widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        )
         self.settle()
         self.pick(*path)
 
@@ -181,7 +182,7 @@ class User:
     def at(self, seconds, lane=None):
         """A point on the waveform, or on a lane."""
         strip = self.timeline.lanes if lane else self.timeline.waveform
-        return QPoint(round(strip.x_of(seconds)), strip.centre_of(lane).y() if lane else strip.height() * 2 // 3)
+        return QPoint(round(strip.x_of(seconds)), strip.centre_of(lane).y() if lane else strip.height() // 2 + 10)
 
     def mark(self, start, end):
         self.drag(self.timeline.waveform, self.at(start), self.at(end))

@@ -52,7 +52,7 @@ class Browser(QWidget):
         self._pinned: _Pinned | None = None
         self._limit = FIRST_MOMENTS
         self._facets: list[Facet] = []
-        self._fresh = self._play_when_listed = False
+        self._fresh = self._play_when_listed = self._continuing = False
         self.bar, self.commands = FilterBar(space, self), RecordingCommands(space, self)
         self.recordings, self.moments = RecordingList(space, moments), MomentList(space, moments)
         self._lists = QStackedWidget()
@@ -194,23 +194,33 @@ class Browser(QWidget):
         self.export.setEnabled(bool(items))
         if self._play_when_listed and shown is self.moments:
             self._space.listening.play(Queue(items, self.title, self))
-        self._fresh = self._play_when_listed = False
+        continuing = self._continuing and not self._fresh
+        self._fresh = self._play_when_listed = self._continuing = False
+        if continuing:
+            self._extend_queue()
 
     def _more_to_fetch(self) -> bool:
         return not self._pinned and len(self.moments.items) >= self._limit
 
-    def _scrolled(self, position: int) -> None:
-        if self._more_to_fetch() and position > 0.9 * self.moments.verticalScrollBar().maximum():
+    def _fetch_more(self) -> None:
+        if self._more_to_fetch():
             self._limit *= 2
             self.reload()
 
+    def _scrolled(self, position: int) -> None:
+        if position > 0.9 * self.moments.verticalScrollBar().maximum():
+            self._fetch_more()
+
     def _extend_queue(self) -> None:
-        """When the listed moments have been played out, go on with those that were fetched meanwhile."""
+        """When the listed moments have been played out, go on with the rest."""
         listening, items = self._space.listening, self.moments.items
-        played = len(listening.queue.spans)
-        ours = listening.ran_out and listening.queue.source is self and 0 < played < len(items)
-        if ours and items[played - 1] == listening.queue.spans[-1]:
-            listening.play(Queue(items, self.title, self), played)
+        played = listening.queue.spans
+        if listening.ran_out and listening.queue.source is self and items[len(played) - 1 : len(played)] == played[-1:]:
+            if len(played) < len(items):
+                listening.play(Queue(items, self.title, self), len(played))
+            else:
+                self._continuing = self._more_to_fetch()
+                self._fetch_more()
 
     def _moment_chosen(self, row: int, play: bool) -> None:
         self._space.show_asked.emit(self.moments.items[row])

@@ -82,7 +82,7 @@ def _draw_star(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
 
 
 def _draw_name(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
-    draw_text(painter, cell, home.name, colours().text if home.entry.state == "ready" else colours().muted)
+    draw_text(painter, cell, home.name, colours().text if home.entry.state == "ready" else colours().muted, name=True)
 
 
 def _draw_time(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:

@@ -82,11 +82,11 @@ def _draw_name(painter: QPainter, cell: QRect, number: int, entry: Entry) -> Non
         mark = QRect(cell.left(), cell.top(), 16, cell.height())
         icons.draw(painter, glyph, mark, c.warning if glyph == "problem" else c.muted, 14)
         cell.adjust(21, 0, 0, 0)
-    draw_text(painter, cell, readable(entry.path.name), c.text if entry.state == "ready" else c.muted)
+    draw_text(painter, cell, readable(entry.path.name), c.text if entry.state == "ready" else c.muted, name=True)
 
 
 def _draw_date(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
-    draw_text(painter, cell, f"{entry.date.day} {entry.date:%b %Y}", colours().muted, scale=0.93)
+    draw_text(painter, cell, words.day(entry.date), colours().muted, scale=0.93)
 
 
 def _draw_length(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:

@@ -25,9 +25,8 @@ from organizer.ui.table import Index
 from organizer.ui.theme import colours, faded
 
 Page: TypeAlias = Literal["recordings", "people", "map", "duplicates"]
-PEOPLE_SHOWN = 8
+PEOPLE_SHOWN = 5
 """Unnamed people listed in the tree, after those with names. The People page has the rest."""
-_CHILDREN_SHOWN = 300
 _OPEN_AT_FIRST = ("People", "Folders", "Emotions")
 
 
@@ -56,6 +55,8 @@ def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
     return [
         Node(everything.label, "list", words.amount(everything.seconds), Filter(), True, count=everything.count),
         *whole(tree.starred, "star", words.amount(tree.starred.seconds)),
+        Node("Sound map", "map", page="map"),
+        Node("Duplicates", "copies", page="duplicates"),
         *whole(tree.problems, "problem", f"{tree.problems.count:,}"),
         *whole(tree.review, "review", f"{tree.review.count:,}"),
         *section("Folders", "folder", tree.folders),
@@ -67,8 +68,6 @@ def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
         *section("Dates", "date", tree.dates),
         *section("Tags", "tag", tree.tags),
         *section("Saved searches", "saved", tree.searches),
-        Node("Sound map", "map", page="map"),
-        Node("Duplicates", "copies", page="duplicates"),
     ]
 
 
@@ -90,12 +89,11 @@ class LibraryTree(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        having(self, accessibleName="Library", headerHidden=True, indentation=14, uniformRowHeights=True)
+        having(self, accessibleName="Library", headerHidden=True, indentation=16, uniformRowHeights=True)
         styled(self, "side")
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setExpandsOnDoubleClick(False)
         self.setItemDelegate(_Delegate(self))
-        self.setViewportMargins(6, 8, 6, 4)
         self.setMinimumWidth(170)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._filter, self._page = Filter(), "recordings"
@@ -156,7 +154,7 @@ class LibraryTree(QTreeWidget):
 
     def _fill_below(self, item: _Item) -> None:
         saved = item.node.glyph == "saved"
-        self._fill(item, [_leaf(branch, saved) for branch in item.node.branches[:_CHILDREN_SHOWN]])
+        self._fill(item, [_leaf(branch, saved) for branch in item.node.branches])
 
     def _opened(self, item: _Item) -> None:
         self._fill_below(item)

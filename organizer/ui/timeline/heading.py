@@ -29,9 +29,7 @@ class Heading(QWidget):
         note = next((mark.text for mark in marks if mark.kind == "note" and mark.start is None), "")
         self.title.setText(readable(entry.path.name))
         self.title.setToolTip(words.tip(readable(entry.path)))
-        self.facts.setText(
-            words.dotted(f"{entry.date.day} {entry.date:%b %Y, %H:%M}", tags, " ".join(note.split())[:300])
-        )
+        self.facts.setText(words.dotted(words.day(entry.date, time=True), tags, " ".join(note.split())[:300]))
         self.facts.setToolTip(words.tip(tags, note[:2000]))
         icons.put(self._star, *(("starred", "warning") if entry.starred else ("star",)))
         aside = (

@@ -102,7 +102,9 @@ class Lanes(Strip):
                 draw_pill(painter, box, c.accent if on else c.raised, 4)
                 draw_text(painter, box, name[0], c.on_accent if on else c.muted, CENTRE, scale=0.75, bold=True)
         if lane.seconds and lane.track != "class":
-            line.adjust(0, 0, -4 - draw_text(painter, line, words.amount(lane.seconds), c.muted, RIGHT, scale=0.8), 0)
+            line.adjust(
+                0, 0, -4 - draw_text(painter, line, words.clock(max(lane.seconds, 1)), c.muted, RIGHT, scale=0.8), 0
+            )
         draw_text(painter, line, lane.title, c.text, scale=0.95)
 
     def _ink(self, lane: Lane, label: str) -> QColor:

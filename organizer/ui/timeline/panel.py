@@ -35,6 +35,8 @@ class TimelinePanel(QStackedWidget):
     picked = Signal(object)
     """A `Span` that the user has clicked or marked."""
     more_asked = Signal()
+    time_changed = Signal(float, float)
+    """What is heard or would be, and the length of its recording, or 0 if that is not the one that is open."""
 
     def __init__(self, space: Workspace, moments: Moments) -> None:
         super().__init__()
@@ -64,8 +66,8 @@ class TimelinePanel(QStackedWidget):
         self.lanes.setAutoFillBackground(False)
         self.lanes.margin = MARGIN - _SCROLL_BAR
         layout = column(self.heading, self.overview, self.waveform, self._scroll, gap=2)
-        layout.setStretch(2, 1)
-        layout.setStretch(3, 3)
+        layout.setStretch(2, 2)
+        layout.setStretch(3, 4)
         hint = label("Choose a recording to see who speaks and what is heard.", "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(hint)
@@ -76,6 +78,7 @@ class TimelinePanel(QStackedWidget):
         self._space.changed.connect(self._reload)
         self._listening.moved.connect(self._follow)
         self.view.selected.connect(self._keep_lane_in_sight)
+        self.view.playhead_moved.connect(lambda: self.time_changed.emit(self.view.playhead, self.view.sheet.duration))
         self.waveform.sought.connect(self._seek)
         self.waveform.picked.connect(self._picked)
         self.lanes.picked.connect(self._segment_picked)
@@ -237,7 +240,9 @@ class TimelinePanel(QStackedWidget):
     def _follow(self, span: Span, seconds: float) -> None:
         if self._shows(span):
             self.view.move_playhead(seconds, follow=True)
-        elif self._listening.queue.follow and not self._opening and span is not self._followed:
+            return
+        self.time_changed.emit(seconds, 0.0)
+        if self._listening.queue.follow and not self._opening and span is not self._followed:
             self._followed = span
             self._open(lambda: self._space.library.recordings.at(span.path), lambda: self.view.reveal(span))
 

@@ -43,9 +43,10 @@ class View(QObject):
         return lane.person in self.soloed if self.soloed else lane.person not in self.muted
 
     def open(self, sheet: Sheet) -> None:
-        self.sheet, self.playhead = sheet, 0.0
+        self.sheet = sheet
         self.select(None)
         self.fit()
+        self.move_playhead(0.0)
 
     def revise(self, sheet: Sheet) -> None:
         """Show a new sheet of the same recording, keeping the place and whatever is left of the selection."""

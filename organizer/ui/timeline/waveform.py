@@ -107,7 +107,7 @@ class Waveform(Strip):
             line = QRect(32, top + 17 * index, GUTTER - 42, 17)
             draw_dot(painter, QRect(12, line.top(), 16, 17), c.class_colour(label), 8)
             draw_text(painter, line, label.capitalize(), c.muted, scale=0.9)
-            draw_text(painter, line, words.amount(classes.totals[label]), c.muted, RIGHT, scale=0.9)
+            draw_text(painter, line, words.clock(classes.totals[label]), c.muted, RIGHT, scale=0.8)
 
     def _draw_spectrogram(self, painter: QPainter, spectrogram: Spectrogram) -> None:
         """Until the next one is read, the last is moved and stretched to its place."""

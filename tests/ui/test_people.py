@@ -1,0 +1,95 @@
+import pytest
+
+from organizer.ui.people import cards as card_layout
+from organizer.ui.people import page
+from tests.library import tones
+from tests.ui.user import CTRL
+
+
+@pytest.fixture
+def people(user):
+    user.choose("People")
+    return user.window.people
+
+
+def card(people, row, part=lambda cell: cell.adjusted(0, 140, 0, 0)):
+    return part(people.cards.visualRect(people.cards.model().index(row))).center()
+
+
+def name(user, people, row, text):
+    user.click(people.cards.viewport(), card(people, row, card_layout.name_in))
+    user.answer(text)
+
+
+def test_a_name_reaches_every_recording(user, people):
+    name(user, people, 0, "Host")
+    user.keys("Ctrl+1")
+    speakers = [[one.label for one in entry.speakers] for entry in user.browser.recordings.details.values()]
+    assert [labels.count("Host") for labels in speakers] == [1, 1]
+
+
+def test_typing_a_name_that_exists_offers_the_merge(user, people):
+    name(user, people, 1, "Guest")
+    name(user, people, 2, "guest")
+    assert user.sees("Is this the same Guest?")
+    user.press("Merge")
+    assert [(person.name, person.recordings) for person in people.cards.people] == [("Guest", 2), (None, 2)]
+
+
+def test_many_are_merged_at_once_and_that_is_undone(user, people):
+    for row in range(3):
+        user.click(people.cards.viewport(), card(people, row), CTRL)
+    user.press("Merge 3 people")
+    assert len(people.cards.people) == 1
+    user.keys("Ctrl+Z")
+    assert len(people.cards.people) == 3
+
+
+def test_a_picture_plays_the_voice(user, people, capture):
+    user.click(people.cards.viewport(), card(people, 0, card_layout.avatar_in))
+    user.hear_out()
+    assert [span.person for span in user.listening.queue.spans] == [people.cards.people[0].id]
+    assert capture.mono().std() > 0.03
+
+
+def test_passers_by_are_folded_away(user, monkeypatch):
+    monkeypatch.setattr(page, "FEWEST", 1)
+    user.choose("People")
+    assert [person.recordings for person in user.window.people.cards.people] == [2]
+    user.press("Show 2 more, heard in only one recording")
+    assert len(user.window.people.cards.people) == 3
+
+
+def test_someone_else_is_split_off_by_ear(user, people):
+    user.right_click(people.cards.viewport(), card(people, 0), "Some of this is someone else…")
+    user.keys("Down", "Space")
+    user.press("Split off")
+    assert [person.recordings for person in people.cards.people] == [1] * 4
+
+
+def test_hiding_is_undone_but_forgetting_needs_more_than_enter(user, people):
+    user.right_click(people.cards.viewport(), card(people, 0), "Hide")
+    assert len(people.cards.people) == 2
+    user.press("Show hidden people")
+    user.right_click(people.cards.viewport(), card(people, 0), "Forget this voice…")
+    user.keys("Return")
+    assert len(people.cards.people) == 3
+    user.right_click(people.cards.viewport(), card(people, 0), "Forget this voice…")
+    user.press("Forget")
+    assert len(people.cards.people) == 2
+
+
+@pytest.mark.parametrize(("key", "left"), [("Y", 1), ("N", 2)])
+def test_a_suggestion_is_answered_with_one_key(tone_methods, sit_down, tmp_path, monkeypatch, key, left):
+    sure = tones.Tones.same_person
+    monkeypatch.setattr(tones.Tones, "same_person", lambda *voices: sure(*voices).clip(0.5, None))
+    user = sit_down()
+    user.drop(*(tones.write(tmp_path / f"{pitch}.wav", (pitch, 6)) for pitch in (tones.ANNA, tones.CARA)))
+    user.keys("Ctrl+2")
+    assert user.sees("Same person?")
+    user.shot("people-question")
+    user.keys("H")
+    assert len({span.person for span in user.listening.queue.spans}) == 2
+    user.keys(key)
+    assert not user.sees("Same person?")
+    assert len(user.window.people.cards.people) == left

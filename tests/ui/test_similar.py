@@ -1,0 +1,77 @@
+import pytest
+import soundfile
+from PySide6.QtCore import QPoint
+
+from benchmarks import window_samples as samples
+from tests.library import tones
+
+
+@pytest.fixture
+def similar(user):
+    return user.window.similar
+
+
+def test_a_file_from_outside_is_searched_for_and_not_imported(user, similar, tmp_path):
+    user.drop(tones.write(tmp_path / "outside.wav", (tones.MUSIC, 2)), on=similar)
+    best = similar.matches.items[0]
+    assert (best.path.name, round(best.start)) == ("two.wav", 0)
+    assert len(user.browser.recordings.items) == 2
+    user.click_cell(similar.matches, 0, column=0)
+    assert user.timeline.opened.entry.path == best.path
+    assert user.listening.queue.spans == [best]
+
+
+def test_a_file_that_is_not_audio_says_so_in_the_panel(user, similar, tmp_path):
+    (tmp_path / "empty.mp3").touch()
+    user.drop(tmp_path / "empty.mp3", on=similar)
+    assert similar.matches.placeholder == "The file is empty."
+
+
+def test_closeness_class_and_filters_narrow_the_matches(user, similar):
+    user.open("one.wav")
+    user.mark(0.5, 3.5)
+    everything = similar.matches.items
+    assert {span.label for span in everything} >= {"speech", "music"}
+    user.press("Same class")
+    assert {span.label for span in similar.matches.items} == {"speech"}
+    user.choose("Folders", "talks", "later")
+    user.press("Only where the filters match")
+    assert {span.path.name for span in similar.matches.items} == {"two.wav"}
+    user.press("Same class")
+    user.click(similar.closeness, QPoint(4, 9))
+    user.keys("End")
+    assert all(span.confidence >= 0.95 for span in similar.matches.items)
+
+
+def test_not_like_this_one_sends_a_match_down(user, similar):
+    user.open("one.wav")
+    user.mark(0.5, 3.5)
+    first = similar.matches.items[0]
+    user.click_cell(similar.matches, 0, column=2)
+    assert not any(span.recording == first.recording and span.overlap(first) for span in similar.matches.items[:1])
+    user.press("Take back 1 answer")
+    assert similar.matches.items[0] == first
+
+
+def test_duplicates_groups_and_the_map_lead_to_the_audio(corpus, sit_down, tmp_path):
+    [path] = samples.field(tmp_path / "Field", 3)
+    audio, rate = soundfile.read(path)
+    soundfile.write(path.with_name("quieter.wav"), audio[5 * rate :] / 2, rate)
+    user = sit_down()
+    user.drop(path.parent)
+
+    user.choose("Duplicates")
+    [difference] = user.column(user.window.duplicates.pairs, 2)
+    assert "another format, 6 dB" in difference
+    user.click_cell(user.window.duplicates.pairs, 0)
+    assert user.timeline.opened
+    user.shot("duplicates")
+
+    user.choose("Sound map")
+    assert user.window.map.map.isVisible()
+    user.shot("map")
+
+    user.choose("Groups")
+    user.choose("Groups", user.window.tree.item("Groups").child(0).text(0))
+    assert user.browser.moments.items
+    assert "Typical" in user.listening.queue.title

@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+from organizer.engine.timeline import Segment
+from organizer.ui.theme import colours
+from organizer.ui.timeline.sheet import Lane, Outline
+from tests.library import tones
+
+
+def turns(user):
+    return [[(round(s.start, 1), round(s.end, 1)) for s in lane.segments] for lane in user.lanes("speaker")]
+
+
+def pitches(capture):
+    """The people and the music heard, in order."""
+    heard = capture.mono()
+    tenths = heard[: len(heard) // 1600 * 1600].reshape(-1, 1600)
+    found = [int(np.abs(np.fft.rfft(tenth)).argmax()) * 10 for tenth in tenths if tenth.std() > 0.03]
+    steady = [pitch for pitch, *later in zip(found, found[1:], found[2:], strict=False) if later == [pitch] * 2]
+    return [pitch for index, pitch in enumerate(steady) if index == 0 or pitch != steady[index - 1]]
+
+
+def test_columns_agree_with_counting_samples():
+    rng = np.random.default_rng(0)
+    times = np.sort(rng.choice(10_000, 200, replace=False)) / 100
+    segments = [Segment(a, b, rng.choice(["x", "y"])) for a, b in zip(times[::2], times[1::2], strict=True)]
+    lane = Lane("class", "Class", segments)
+    leading, share = lane.columns(np.linspace(0, 100, 51))
+    counted = np.zeros((2, 10_000))
+    for segment in segments:
+        counted[lane.labels.index(segment.label), round(segment.start * 100) : round(segment.end * 100)] = 1
+    counted = counted.reshape(2, 50, -1).mean(axis=2)
+    assert np.allclose(share, counted.max(axis=0))
+    assert np.allclose(counted[leading, np.arange(50)], share)
+
+
+@pytest.mark.parametrize("length", [8 * 3600, 600, 3])
+def test_a_click_shows_in_its_place_at_any_zoom(length):
+    amplitudes = np.full(8 * 3600 * 50, 0.01, np.float32)
+    amplitudes[round(9067 / 0.02)] = 1
+    start = max(0, 9067 - length / 3)
+    edges = np.linspace(start, start + length, 801)
+    highest, _ = Outline(amplitudes).columns(edges)
+    assert abs(edges[highest.argmax()] - 9067) <= max(length / 800, 0.03)
+
+
+def test_the_waveform_is_coloured_by_class_in_both_themes(user):
+    user.open("two.wav")
+    for theme in ("Dark theme", "Light theme"):
+        user.menu("View", theme)
+        picture = user.timeline.waveform.grab().toImage()
+        assert picture.pixelColor(user.at(1)) == colours().class_colour("music")
+        assert picture.pixelColor(user.at(8.5)) == colours().class_colour("speech")
+
+
+def test_the_wheel_zooms_at_the_pointer_down_to_samples(user):
+    user.open("one.wav")
+    waveform, point = user.timeline.waveform, user.at(6)
+    under = waveform.time_at(point.x())
+    user.wheel(waveform, point, 30)
+    assert user.timeline.view.length < 0.05
+    assert waveform.time_at(point.x()) == pytest.approx(under)
+    picture, ink = waveform.grab().toImage(), colours().class_colour("speech")
+    line = [
+        np.mean([y for y in range(24, picture.height()) if picture.pixelColor(x, y) == ink]) for x in range(200, 600)
+    ]
+    crossings = np.sum(np.diff(np.array(line) > np.mean(line)))
+    assert crossings == pytest.approx(2 * tones.BERT * (waveform.time_at(600) - waveform.time_at(200)), abs=1)
+    user.keys("Ctrl+0")
+    assert user.timeline.view.length == 10
+
+
+def test_the_spectrogram_shows_each_pitch_at_its_height(user):
+    user.open("two.wav")
+    user.keys("Ctrl+G")
+    picture = user.timeline.waveform.grab().toImage()
+    rows = range(23, picture.height() - 3)
+    for seconds, pitch in ((1.5, tones.MUSIC), (8.5, tones.CARA)):
+        brightest = max(rows, key=lambda y: picture.pixelColor(user.at(seconds).x(), y).lightness())
+        assert (rows[-1] - brightest) / len(rows) == pytest.approx(pitch / 8000, abs=0.04)
+
+
+def test_corrections_are_made_undone_and_redone(user):
+    user.open("one.wav")
+    lanes, found = user.timeline.lanes, [[(0, 4), (7, 9)], [(4, 7)]]
+    assert turns(user) == found
+
+    anna = user.lanes("speaker")[0]
+    user.drag(lanes, user.at(4, anna) - QPoint(1, 0), user.at(5, anna))
+    assert turns(user) == [[(0, 5), (7, 9)], [(5, 7)]]
+
+    user.click(user.timeline.waveform, user.at(2))
+    user.keys("Ctrl+T")
+    assert turns(user)[0] == [(0, 2), (2, 5), (7, 9)]
+    user.click(user.timeline.waveform, user.at(1))
+    user.keys("Ctrl+J")
+    assert turns(user)[0] == [(0, 5), (7, 9)]
+
+    anna, bert = user.lanes("speaker")
+    user.right_click(lanes, user.at(8, anna), "Who speaks", bert.title)
+    corrected = turns(user)
+    assert corrected == [[(0, 5)], [(5, 7), (7, 9)]]
+
+    user.keys(*["Ctrl+Z"] * 4)
+    assert turns(user) == found
+    user.keys(*["Ctrl+Shift+Z"] * 4)
+    assert turns(user) == corrected
+
+
+def test_the_number_of_speakers_is_set_afterwards(user):
+    user.open("one.wav")
+    user.menu("Edit", "Number of speakers…")
+    user.answer("1")
+    assert turns(user) == [[(0, 9)]]
+
+
+def test_an_emotion_is_corrected_by_keyboard_alone(user):
+    user.keys("Ctrl+1", "Down", "Down", "F6", "F6", "Down", "Down", "Down", "Right", "Ctrl+R")
+    user.pick("Emotion", "sad")
+    [emotions] = user.lanes("emotion")
+    assert [(s.label, s.confirmed) for s in emotions.segments] == [("sad", True), ("angry", False)]
+    assert user.window.tree.item("Emotions", "sad")
+
+
+def test_solo_mute_and_skip_silence_choose_what_is_heard(user, capture):
+    user.open("one.wav")
+
+    def heard():
+        user.click(user.timeline.waveform, QPoint(user.at(0).x(), 8))
+        capture.clear()
+        user.keys("Space")
+        user.hear_out()
+        return pitches(capture), len(np.trim_zeros(capture.mono())) / 16_000
+
+    assert heard() == ([tones.ANNA, tones.BERT, tones.ANNA], pytest.approx(10, abs=0.2))
+    user.keys("Ctrl+K")
+    assert heard()[1] == pytest.approx(9.3, abs=0.2)
+    user.keys("F6", "Down", "Down", "M")
+    assert heard()[0] == [tones.ANNA]
+    user.keys("F6", "S")
+    assert heard()[0] == [tones.BERT]
+
+
+def test_the_playhead_follows_and_steps_by_turns(user, capture):
+    capture.pace = 1
+    user.open("one.wav")
+    user.keys("Ctrl+=", "Ctrl+=", "Space")
+    view = user.timeline.view
+    user.wait(lambda: view.playhead > 0.05)
+    user.keys("Ctrl+Right")
+    assert 4 <= view.playhead <= 10
+    assert view.start <= view.playhead <= view.end
+    user.keys("Space")
+    assert user.listening.span and not user.listening.playing
+
+
+def test_a_queue_takes_the_timeline_along_across_recordings(user, capture):
+    capture.pace = 4
+    user.choose("People", user.library.people.all()[0].label)
+    user.hear_out()
+    assert pitches(capture) == [tones.ANNA]
+    assert user.timeline.opened.entry.path == user.listening.queue.spans[-1].path
