@@ -12,6 +12,8 @@ from organizer.engine.similarity.stage import Describer
 from organizer.engine.sounds.arias import AriasDetector
 from organizer.engine.sounds.hierarchy import BayesianClassifier
 from organizer.engine.speakers.classic import BicDiarizer
+from organizer.engine.speakers.gender import VoiceGender
+from organizer.engine.speakers.voiceprint import VoiceDiarizer
 from organizer.engine.stages import Classifier, Detector, Diarizer, EmotionJudge, GenderEstimator, Stage
 
 
@@ -49,7 +51,7 @@ def classic() -> Method:
 @cache
 def full(*, encoder: bool, campplus: bool) -> Method:
     """The best stages that the downloaded models allow."""
-    method = replace(classic())
+    method = replace(classic(), speakers=VoiceDiarizer(), gender=VoiceGender())
     return method
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.fft
+import scipy.signal
 
 from organizer.engine.features import spectrum
 from organizer.engine.grid import HOP, RATE
@@ -16,6 +17,8 @@ STRETCHES = (27_000, 29_160, LENGTH, 34_560, 37_500)
 """Samples that are played in two seconds. Each speed makes a new speaker, and each length a fast transform."""
 
 _STRETCH_SHARES = (0.14, 0.2, 0.32, 0.2, 0.14)
+_BACKGROUND_SHARES = (0.25, 0.15, 0.1, 0.22, 0.22, 0.06)  # in the order of `Examples.backgrounds`
+_SILENCE_SHARES = (0.03, 0.37, 0.05, 0.3, 0.13, 0.12)
 _BANDS = np.arange(spectrum.MEL_BANDS)
 _NEPERS_PER_DB = np.log(10) / 10
 
@@ -53,6 +56,20 @@ def _room(rng: np.random.Generator) -> np.ndarray:
     return scipy.fft.rfft((response / np.linalg.norm(response)).astype(np.float32), LENGTH)
 
 
+def _handling(rng: np.random.Generator) -> np.ndarray:
+    """Breath, rustle and knocks on a microphone: noise that swells and fades as syllables do."""
+    sound = np.zeros(2 * LENGTH, np.float32)
+    for _ in range(3):
+        noise = augment.equalise(augment.coloured_noise(len(sound), rng), rng, 7)
+        if rng.random() < 0.6:
+            noise = scipy.signal.sosfilt(scipy.signal.butter(2, rng.uniform(80, 900), fs=RATE, output="sos"), noise)
+        decibels = np.zeros(len(sound))
+        for knots, depth in (rng.integers(6, 30), rng.uniform(4, 14)), (rng.integers(60, 400), rng.uniform(0, 6)):
+            decibels += np.interp(np.linspace(0, knots - 1, len(sound)), np.arange(knots), rng.normal(0, depth, knots))
+        sound += augment.at_level(noise * 10 ** (decibels / 20), rng.uniform(-25, 0))
+    return sound
+
+
 def _joined(sounds: list[np.ndarray]) -> np.ndarray:
     return np.concatenate([augment.at_level(sound, 0).astype(np.float16) for sound in sounds])
 
@@ -63,9 +80,11 @@ class Examples:
         self.rooms = [_room(rng) for _ in range(1500)]
         self.backgrounds = [
             _joined([augment.equalise(augment.coloured_noise(4 * RATE, rng), rng) for _ in range(100)]),
+            _joined([_handling(rng) for _ in range(300)]),
             _joined(augment.noises("train")),
             _joined([clip.samples() for clip in corpus.clips("train", kind="environment")]),
             _joined([clip.samples() for clip in corpus.clips("train", kind="music")]),
+            _joined([clip.samples() for kind in ("laughter", "applause") for clip in corpus.clips("train", kind=kind)]),
         ]
         # Long sessions count for less than their length, and speakers who are heard in several count for more.
         speakers, firsts, stops = speech.sessions.T
@@ -78,7 +97,7 @@ class Examples:
         sessions = self.speech.sessions[rng.choice(len(self.shares), size - silent, p=self.shares)]
         speeds = rng.choice(len(STRETCHES), len(sessions), p=_STRETCH_SHARES)
         made = [self._spoken(*session[1:], STRETCHES[speed]) for session, speed in zip(sessions, speeds, strict=True)]
-        made += [(self._background(), np.zeros(FRAMES, bool)) for _ in range(silent)]
+        made += [(self._silence(), np.zeros(FRAMES, bool)) for _ in range(silent)]
         log_mel = np.stack(
             [spectrum.log_mel(spectrum.power_spectra(samples)) + self._microphone() for samples, _ in made]
         )
@@ -101,8 +120,16 @@ class Examples:
             samples += self._background() * np.float32(10 ** (-rng.uniform(3, 35) / 20))
         return samples, active
 
-    def _background(self) -> np.ndarray:
-        sounds = self.backgrounds[self.rng.choice(4, p=(0.35, 0.15, 0.25, 0.25))]
+    def _silence(self) -> np.ndarray:
+        """Something other than speech, in a room."""
+        rng = self.rng
+        samples = self._background(_SILENCE_SHARES)
+        if rng.random() < 0.5:
+            samples = scipy.fft.irfft(scipy.fft.rfft(samples) * self.rooms[rng.integers(len(self.rooms))], LENGTH)
+        return samples + self._background() * np.float32(10 ** (-rng.uniform(5, 50) / 20) * (rng.random() < 0.8))
+
+    def _background(self, shares: tuple[float, ...] = _BACKGROUND_SHARES) -> np.ndarray:
+        sounds = self.backgrounds[self.rng.choice(len(self.backgrounds), p=shares)]
         start = self.rng.integers(len(sounds) - LENGTH)
         return sounds[start : start + LENGTH].astype(np.float32)
 

@@ -12,7 +12,7 @@ from training.voice.examples import Batch, Examples
 from training.voice.speech import FOLDER, Speech
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
-_BATCH, _SILENT = 96, 5
+_BATCH, _SILENT = 100, 10
 _SCALE, _MARGIN = 30, 0.2
 _TEACHER_WEIGHT, _SPEECH_WEIGHT = 4, 2
 _RATES = 4e-3, 3e-3, 0.6  # of the matrices under Muon, the other weights, and the voices' centres
@@ -39,6 +39,7 @@ def _losses(model: nn.Module, centres: Tensor, places: Tensor, batch: Batch, mar
 def fit(speech: Speech, minutes: float, *, resume: bool = False) -> None:
     """The rate and the margin follow the clock, so that any machine finishes its schedule."""
     torch.manual_seed(0)
+    torch.set_flush_denormal(True)
     places = torch.from_numpy(np.load(FOLDER / "teacher.npy"))
     model = network.VoiceNetwork()
     # Voices start out arranged as the teacher has them: most are drawn too seldom to find a place from nothing.

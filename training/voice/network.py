@@ -36,7 +36,7 @@ class Convolution(nn.Module):
         self.norm = nn.BatchNorm2d(outputs, momentum=0.03)
 
     def forward(self, x: Tensor) -> Tensor:
-        weight = self.matrix.view(len(self.matrix), *self.kernel, -1).permute(0, 3, 1, 2)
+        weight = self.matrix.view(self.matrix.shape[0], *self.kernel, -1).permute(0, 3, 1, 2)
         return self.norm(functional.conv2d(x, weight, None, self.stride, self.padding, self.dilation))
 
 
