@@ -10,6 +10,8 @@ from organizer.engine.emotion.classic import ProsodicEmotion, ProsodicGender
 from organizer.engine.similarity.classic import DensityDescriber
 from organizer.engine.similarity.stage import Describer
 from organizer.engine.sounds.arias import AriasDetector
+from organizer.engine.sounds.classes import EncoderClasses
+from organizer.engine.sounds.detectors import EncoderSounds
 from organizer.engine.sounds.hierarchy import BayesianClassifier
 from organizer.engine.speakers.classic import BicDiarizer
 from organizer.engine.speakers.gender import VoiceGender
@@ -52,6 +54,8 @@ def classic() -> Method:
 def full(*, encoder: bool, campplus: bool) -> Method:
     """The best stages that the downloaded models allow."""
     method = replace(classic(), speakers=VoiceDiarizer(), gender=VoiceGender())
+    if encoder:
+        method = replace(method, classes=EncoderClasses(), sounds=EncoderSounds())
     return method
 
 

@@ -21,6 +21,7 @@ from organizer.library.people import People
 from organizer.library.recordings import Recordings
 from organizer.library.records import Entry, Folder, Mark, Person, Progress, Span, Speaker
 from organizer.library.searches import Searches
+from organizer.library.teaching import Teaching
 from organizer.library.tree import Branch, Tree, tree
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ class Library:
         self.corrections = Corrections(self.store)
         self.marks = Marks(self.store)
         self.searches = Searches(self.store)
+        self.teaching = Teaching(self.store, self.recordings)
         self.history = History(self.store)
         self.backups = Backups(self.store)
 

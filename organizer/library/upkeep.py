@@ -3,11 +3,11 @@
 Every function here is called inside the write that made the change, so a kill leaves nothing half done.
 """
 
-from organizer.library import clips, duplicates, linking, search_schema
+from organizer.library import clips, duplicates, linking, search_schema, taught, teaching
 from organizer.library.history import Change
 from organizer.library.store import Store
 
-TABLES: list[str] = [search_schema.TABLES, linking.TABLES]
+TABLES: list[str] = [search_schema.TABLES, linking.TABLES, teaching.TABLES]
 
 
 def link(store: Store, recording: int) -> None:
@@ -19,12 +19,14 @@ def analysed(store: Store, recording: int) -> None:
     """The recording has new evidence, and its timeline and people are in place."""
     clips.update(store, recording)
     duplicates.look_for(store, recording)
+    taught.analysed(store, recording)
 
 
 def edited(store: Store, change: Change) -> None:
     """The user said something, or undid or redid it, and the timelines and people show it."""
     for recording in {recording for recording, track in change.tracks if track in ("class", "speaker")}:
         clips.update(store, recording)
+    taught.relearn(store, change.sounds)
 
 
 def removing(store: Store, recording: int) -> None:
@@ -35,3 +37,4 @@ def forgotten(store: Store, recordings: set[int]) -> None:
     """A person's voices have gone from these recordings, whose evidence is now blank where they spoke."""
     linking.forget_voiceprints(store)
     clips.erase(store, recordings)
+    taught.forgotten(store, recordings)

@@ -1,0 +1,165 @@
+"""Classes, sounds and names on `test` clips and on programmes stitched from them, clean and degraded.
+
+python -m benchmarks.sounds [--method classic]
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from organizer.engine import methods
+from organizer.engine.blocks import blocks_of
+from organizer.engine.measure import measure
+from organizer.engine.methods import Method
+from organizer.engine.timeline import CLASSES, Segment, crop, labelled, subtract, total, union
+from training import augment, corpus, programmes
+from training.corpus import Clip
+from training.programmes import SOUNDS, UNNAMED, Programme
+
+PROGRAMMES = 30
+SPEECH_CLIPS = 700
+REACTIONS = ("applause", "laughter")
+
+
+@dataclass(frozen=True)
+class Result:
+    truth: Programme
+    classes: list[Segment]
+    sounds: list[Segment]
+
+    def given(self, true_class: str) -> Counter[str]:
+        """The seconds that each class was given, of those whose true class is this."""
+        spans = crop(self.classes, labelled(self.truth.classes(), true_class))
+        return Counter({label: total(labelled(spans, label)) for label in CLASSES})  # type: ignore[misc]
+
+    def names(self) -> list[str]:
+        """The one that lasts longest comes first."""
+        found = {span.label for span in self.sounds} - set(SOUNDS)
+        return sorted(found, key=lambda name: -total(labelled(self.sounds, name)))
+
+
+def analyse(truth: Programme, method: Method) -> Result:
+    evidence = measure(blocks_of(truth.samples), [method.classes, method.sounds])
+    classes = method.classes.classify(evidence)
+    return Result(truth, classes, method.sounds.detect(evidence, classes))
+
+
+def family(clip: Clip) -> tuple[str, str]:
+    """A clip's true class, and the row of the table that it counts in."""
+    if clip.kind == "speech":
+        return "speech", "acted emotion" if clip.emotion else "children" if clip.label else "reading"
+    if clip.kind != "music":
+        return "environment", "all"
+    if "sing" in clip.label:
+        return "music", "solo singing"
+    if clip.corpus == "fsd_instruments":
+        return "music", "single notes and hits"
+    return "music", "songs" if clip.label.startswith("vocal") else "instrumental and drums"
+
+
+def lone(clips: Sequence[Clip], split: str, *, degraded: bool) -> Iterator[tuple[Clip, Programme]]:
+    rng = np.random.default_rng(0)
+    speech = [clip for clip in clips if clip.kind == "speech"]
+    sample = [speech[index] for index in rng.permutation(len(speech))[:SPEECH_CLIPS]]
+    for clip in [*sample, *(clip for clip in clips if clip.kind not in ("speech", "room"))]:
+        truth = programmes.take(clip)
+        yield clip, replace(truth, samples=augment.degrade(truth.samples, rng, split)) if degraded else truth
+
+
+def recall(results: Iterable[Result], true_class: str) -> str:
+    given = sum((result.given(true_class) for result in results), Counter[str]())
+    shares = {label: seconds / given.total() for label, seconds in given.most_common()}
+    others = ", ".join(f"{label} {share:.1%}" for label, share in shares.items() if label != true_class)
+    return f"{shares.get(true_class, 0):6.1%} of {given.total():5.0f} s  ({others})"
+
+
+def false_alarms(results: Sequence[Result], labels: Sequence[str]) -> int:
+    return sum(
+        not crop(result.truth.sound(span.label), [span])
+        for result in results
+        for span in result.sounds
+        if span.label in labels
+    )
+
+
+def report_clips(results: Sequence[tuple[Clip, Result]]) -> None:
+    families = defaultdict(list)
+    for clip, result in results:
+        true_class, row = family(clip)
+        for key in {(true_class, row), (true_class, "all")}:
+            families[key].append(result)
+    for (true_class, row), members in sorted(families.items()):
+        print(f"  {true_class:12}{row:24}{recall(members, true_class)}")
+
+    talk = families["speech", "all"]
+    minutes = sum(result.truth.duration for result in talk) / 60
+    alarms = [false_alarms(talk, labels) for labels in (REACTIONS, ["music"], programmes.names())]
+    print(
+        f"  in {minutes:.0f} min of talk, false: {alarms[0]} laughs or applauses, {alarms[1]} music, {alarms[2]} names"
+    )
+
+    everyday = [(programmes.name_of(clip), result) for clip, result in results if clip.corpus == "esc50"]
+    named = [(name, result.names()) for name, result in everyday if name not in SOUNDS]
+    first, among = np.mean([(found[:1] == [name], name in found) for name, found in named], axis=0)
+    count = np.mean([len(found) for _, found in named])
+    print(f"  names on {len(named)} clips: longest right {first:.1%}, any right {among:.1%}, {count:.2f} a clip")
+    for kind in REACTIONS:
+        heard = [bool(labelled(result.sounds, kind)) for name, result in everyday if name == kind]
+        wrongly = sum(bool(labelled(result.sounds, kind)) for name, result in everyday if name != kind)
+        print(f"  {kind} in {sum(heard)} of its {len(heard)} clips, and in {wrongly} other ESC-50 clips")
+    nameless = [result for clip, result in results if programmes.name_of(clip) in (UNNAMED, "music")]
+    print(f"  a name on {sum(bool(result.names()) for result in nameless)} of {len(nameless)} clips that have none")
+
+
+def report_programmes(results: Sequence[Result]) -> None:
+    for true_class in CLASSES:
+        print(f"  {true_class:12}{recall(results, true_class)}")
+    errors = []
+    for result in results:
+        edges = np.array([span.start for span in result.classes])
+        truth = result.truth.classes()
+        changes = [(a.end, b.start) for a, b in pairwise(truth) if a.label != b.label]
+        errors += [np.maximum(end - edges, edges - start).clip(0).min() for end, start in changes]
+    count = sum(len(result.classes) - 1 for result in results)
+    print(f"  {np.mean(np.array(errors) <= 0.5):.1%} of {len(errors)} edges within 0.5 s; {count} edges were given")
+    duration = sum(result.truth.duration for result in results)
+    for label in SOUNDS:
+        pairs = [(result.truth.sound(label), union(labelled(result.sounds, label))) for result in results]
+        hit = sum(total(crop(true, found)) for true, found in pairs)
+        missed, false = (sum(total(subtract(*pair[::order])) for pair in pairs) for order in (1, -1))
+        accuracy, f1 = 1 - (missed + false) / duration, 2 * hit / (2 * hit + missed + false)
+        print(f"  sound {label:9} accuracy {accuracy:.1%}, F1 {f1:.3f} (missed {missed:.0f} s, false {false:.0f} s)")
+
+
+def conversations(*, tuning: bool) -> Iterator[Programme]:
+    for path, turns in corpus.conversations(tuning=tuning).items():
+        yield Programme(corpus.read(path), [replace(turn, label="speech") for turn in turns])
+
+
+def report_conversations(results: Sequence[Result]) -> None:
+    for true_class in ("speech", "silence"):
+        print(f"  {'in turns' if true_class == 'speech' else 'between':12}{recall(results, true_class)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--method", choices=("full", "classic"), default="full")
+    method, clips = methods.choose(parser.parse_args().method), corpus.clips("test")
+    print(method.classes.model, method.sounds.model, sep="; ")
+    for condition in ("clean", "degraded"):
+        degraded = condition == "degraded"
+        print(f"Clips, {condition}")
+        report_clips([(clip, analyse(truth, method)) for clip, truth in lone(clips, "test", degraded=degraded)])
+        print(f"Programmes, {condition}")
+        stitched = programmes.programmes("test", PROGRAMMES, degraded=degraded)
+        report_programmes([analyse(truth, method) for truth in stitched])
+    print("Real conversations")
+    report_conversations([analyse(truth, method) for truth in conversations(tuning=False)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""A short description of each cell, in which cells of one kind of sound lie close together."""
+
+import numpy as np
+
+from organizer.engine import weights
+from organizer.engine.blocks import Block
+from organizer.engine.evidence import Arrays
+from organizer.engine.sounds.network import standard_cues
+
+KEY = "sound_traits"
+LENGTH = 256
+_STEP = 1 / 3  # of a row's root mean square: the best for 16 levels of a normal variable
+NORM = LENGTH**0.5 / _STEP
+"""The length of an unpacked row, to within rounding."""
+_NIBBLES = np.column_stack(np.divmod(np.arange(256), 16)).astype(np.float32) - 7.5
+
+
+def packed(rows: np.ndarray) -> np.ndarray:
+    """The direction of each row, in four bits a trait. In the same bytes, that beats half as many traits in eight."""
+    steps = rows / (np.sqrt(np.square(rows).mean(axis=1, keepdims=True)) * _STEP)
+    nibbles = np.floor(steps + 8).clip(0, 15).astype(np.uint8)
+    return nibbles[:, ::2] << 4 | nibbles[:, 1::2]
+
+
+def unpacked(stored: np.ndarray) -> np.ndarray:
+    return _NIBBLES.take(stored, axis=0).reshape(len(stored), LENGTH)
+
+
+def projected(rows: np.ndarray, model: dict[str, np.ndarray]) -> np.ndarray:
+    """The stored form of standardised cues."""
+    return packed(rows @ model["projection"] - model["offset"])
+
+
+def measure(block: Block) -> Arrays:
+    return {KEY: projected(block.once(standard_cues), weights.load("traits"))}

@@ -1,0 +1,118 @@
+"""What the corpus has too little of, made up: solo singing, lone instruments, and room tone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import parselmouth
+import tinysoundfont
+from parselmouth.praat import call
+
+from organizer.engine.grid import RATE
+from organizer.engine.runs import runs
+from training import augment
+from training.corpus import Clip
+from training.sounds.gathered import Loose, source
+
+SCALE = np.array([octave * 12 + step for octave in range(-1, 2) for step in (0, 2, 4, 5, 7, 9, 11)])
+_PITCH_STEP = 0.01
+
+# General MIDI programs, each range with its lowest and highest note. Bells and effects are everyday sounds.
+INSTRUMENTS = [
+    (range(8), 40, 84),
+    (range(16, 24), 48, 79),
+    (range(24, 31), 40, 76),
+    (range(32, 37), 28, 52),
+    ((40, 41, 110), 55, 88),
+    ((42, 43), 30, 64),
+    (range(45, 55), 48, 76),
+    (range(56, 72), 46, 77),
+    (range(72, 78), 60, 90),
+    ((11, 12, 15, 104, 105, 106, 107), 52, 80),
+]
+DRUMS = (35, 36, 38, 40, 42, 44, 46, 41, 45, 48, 49, 51)
+
+
+def _melody(notes: int, rng: np.random.Generator) -> np.ndarray:
+    """Semitones from the key note, mostly by small steps."""
+    degrees = 7 + np.cumsum(rng.choice([-3, -2, -1, -1, 0, 0, 1, 1, 2, 3], notes))
+    return SCALE[12 - np.abs(np.abs(degrees - 3) % 18 - 9)]
+
+
+def sung(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Speech with its voiced stretches held longer and tuned to a melody, by overlap-add."""
+    sound = parselmouth.Sound(speech.astype(np.float64), RATE)
+    pitch = sound.to_pitch(_PITCH_STEP, 75, 600)
+    hertz, times = pitch.selected_array["frequency"], pitch.xs()
+    if np.count_nonzero(hertz) < 50:
+        return speech[:0]
+    key, slowness = np.median(hertz[hertz > 0]) * 2 ** (rng.uniform(1, 10) / 12), rng.uniform(1.3, 2.8)
+    vibrato, rate, glide = rng.uniform(0, 0.8) ** 2, rng.uniform(4.5, 6.5), rng.integers(3, 10)
+    semitones, stretch = np.zeros(len(hertz)), np.ones(len(hertz))
+    melody = iter(_melody(len(hertz), rng))
+    for first, stop in zip(*runs(hertz > 0), strict=True):
+        if hertz[first]:
+            for start, end in pairwise(np.linspace(first, stop, 2 + (stop - first) // 24).astype(int)):
+                scoop = rng.uniform(-1.5, 0.3) * np.exp(-np.arange(end - start) / 2.5)
+                semitones[start:] = next(melody) + rng.normal(0, 0.2)
+                semitones[start:end] += scoop
+                stretch[start:end] = slowness * rng.choice([0.7, 1, 1, 1, 2]) if stop - first > 6 else 1
+    semitones = np.convolve(np.pad(semitones, (glide // 2, 0), "edge"), np.ones(glide // 2 + 1), "valid")
+    drift = np.convolve(rng.normal(0, rng.uniform(0.2, 0.9), len(hertz)), np.ones(8) / 8, "same")
+    wobble = vibrato * np.sin(2 * np.pi * rate * np.cumsum(stretch) * _PITCH_STEP)
+    target = key * 2 ** ((semitones / (glide // 2 + 1) + drift + wobble) / 12)
+    manipulation = call(sound, "To Manipulation", _PITCH_STEP, 75, 600)
+    for tier, values in (("Pitch", target), ("Duration", stretch)):
+        points = call(f"Create {tier}Tier", tier, 0, sound.duration)
+        for time, value in zip(times[::2], values[::2], strict=True):
+            call(points, "Add point", time, value)
+        call([points, manipulation], f"Replace {tier.lower()} tier")
+    return call(manipulation, "Get resynthesis (overlap-add)").values[0].astype(np.float32)
+
+
+def singers(speech: Sequence[Clip], count: int, rng: np.random.Generator) -> Iterator[Loose]:
+    for index in rng.choice(len(speech), count, replace=False):
+        if len(samples := sung(speech[index].samples()[: 4 * RATE], rng)):
+            yield Loose.of(samples, "sung", "singing", "singing", speech[index].group)
+
+
+def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
+    """Single notes, tunes and drum patterns from the FluidR3 sound font."""
+    synth = tinysoundfont.Synth(samplerate=RATE)
+    font = synth.sfload(str(next(source("fluid-soundfont-gm").rglob("FluidR3_GM.sf2"))))
+
+    def hold(keys: Sequence[int], seconds: float) -> np.ndarray:
+        for key in keys:
+            synth.noteon(0, int(key), int(rng.integers(60, 120)))
+        stereo = np.frombuffer(synth.generate(round(seconds * RATE)), np.float32)
+        synth.notes_off()
+        return stereo[::2] + stereo[1::2]
+
+    for _ in range(count):
+        synth.sounds_off()
+        hold([], 0.3)
+        if drums := rng.random() < 0.25:
+            program, beat = int(rng.choice([0, 8, 16, 24, 25, 32, 40])), rng.uniform(0.11, 0.3)
+            kit = rng.choice(DRUMS, rng.integers(1, 5))
+            bar = [kit[rng.random(len(kit)) < 0.5] for _ in range(8)]
+            score = [(kit[:1], 1.0)] if rng.random() < 0.25 else [(keys, beat) for keys in bar * 4]
+        else:
+            programs, lowest, highest = INSTRUMENTS[rng.integers(len(INSTRUMENTS))]
+            program, key, beat = rng.choice(programs), rng.integers(lowest, highest), rng.uniform(0.15, 0.6)
+            tune = [([key + step], beat * rng.choice([1, 1, 2])) for step in _melody(round(4 / beat), rng)]
+            score = [([key], rng.uniform(1, 4.5))] if rng.random() < 0.6 else tune
+        synth.program_select(0, font, 0, int(program), drums)
+        samples = np.concatenate([hold(keys, seconds) for keys, seconds in [*score, ([], 0.4)]])
+        if peak := np.abs(samples).max():
+            yield Loose.of(samples / peak, "played", "instrument", "", f"{drums} {program}")
+
+
+def room_tone(length: int, rng: np.random.Generator) -> np.ndarray:
+    """Hiss and rumble of unit level, at times with mains hum."""
+    noise = augment.equalise(augment.coloured_noise(length, rng), rng, rng.uniform(0, 7))
+    if rng.random() < 0.3:
+        harmonics = np.arange(1, 9)[:, None]
+        cycle = np.sin(harmonics * np.linspace(0, 2 * np.pi, rng.choice([267, 320]), endpoint=False))
+        hum = (cycle * rng.random((8, 1)) ** 2 / harmonics).sum(axis=0).astype(np.float32)
+        noise = augment.mix(noise, hum, rng.uniform(-10, 15))
+    return augment.at_level(noise, 0)
