@@ -4,36 +4,20 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from organizer.playback.output import NoOutput, Output, devices
 from organizer.playback.render import Renderer
-from organizer.playback.spans import Position, Span
+from organizer.playback.spans import Cue, Position
 
 _GLANCE = 0.01  # seconds between looks at whether the cue has changed, while waiting for the device
+_LINGER = 5.0  # seconds that a file stays open after it was played, for the next click
 _MARKS = 2048  # more blocks than the ring and the device hold
-
-
-@dataclass(frozen=True)
-class Cue:
-    """All that decides what is heard. Any change makes a new cue, which takes over from the old one."""
-
-    spans: tuple[Span, ...] = ()
-    start: Position | None = None
-    playing: bool = False
-    loop: bool = False
-    speed: float = 1.0
-    even: bool = False
-    device: str | None = None
-
-    @property
-    def sounds(self) -> bool:
-        return self.playing and self.start is not None
 
 
 class _Mark(NamedTuple):
@@ -94,7 +78,8 @@ class Feeder:
         while not (self._closing and cue is self.cue):
             with self._changed:
                 while cue is self.cue and not self._closing:
-                    self._changed.wait()
+                    if not self._changed.wait(_LINGER):
+                        self._renderer.release()
                 cue = self.cue
             try:
                 self._perform(cue)
@@ -103,18 +88,18 @@ class Feeder:
             except Exception as error:
                 logging.getLogger(__name__).exception("Playback failed")
                 self._give_up(cue, f"Playback stopped on an unexpected error: {error}")
+        self._renderer.release()
         self._closed.set()
 
     def _perform(self, cue: Cue) -> None:
         """Returns when the cue has been heard to its end, or another has taken over."""
         if cue.start and cue.playing:
             output = self._output_for(cue, self._renderer.rate(cue.spans[cue.start.index]))
-            for samples, position in self._blocks(cue, cue.start, output.ring.rate):
+            for samples, position in self._renderer.blocks(cue, cue.start, output.ring.rate):
                 if not self._feed(output, cue, samples, position):
                     return
         if self._play_out(cue):
             self._close_output()
-            self._renderer.release()
             self._conclude(cue, start=None if cue.sounds else cue.start)
 
     def _output_for(self, cue: Cue, rate: int) -> Output:
@@ -130,17 +115,6 @@ class Feeder:
         if output.device != cue.device:
             self.problems.append(f"{cue.device} is not connected, so the system's output is used.")
         return output
-
-    def _blocks(self, cue: Cue, start: Position, rate: int) -> Iterator[tuple[np.ndarray, Position]]:
-        top = Position(0, cue.spans[0].start)
-        while True:
-            silent = True
-            for block in self._renderer.blocks(cue.spans, start, rate, speed=cue.speed, even=cue.even):
-                silent = False
-                yield block
-            if not cue.loop or (silent and start == top):
-                return
-            start = top
 
     def _feed(self, output: Output, cue: Cue, samples: np.ndarray, position: Position) -> bool:
         """False if another cue has taken over."""

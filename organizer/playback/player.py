@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from organizer.playback import output
-from organizer.playback.feeder import Cue, Feeder
-from organizer.playback.spans import Position, Span, at_time, before, within
+from organizer.playback.feeder import Feeder
+from organizer.playback.spans import Cue, Position, Span, at_time, before, within
 from organizer.playback.tempo import FASTEST, SLOWEST
 
 __all__ = ["Player", "Position", "Span"]

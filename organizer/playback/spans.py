@@ -1,7 +1,8 @@
 """The play queue, and moving about in it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,23 @@ class Position(NamedTuple):
     """From the start of its recording."""
 
 
+@dataclass(frozen=True)
+class Cue:
+    """All that decides what is heard. Any change makes a new cue, which takes over from the old one."""
+
+    spans: tuple[Span, ...] = ()
+    start: Position | None = None
+    playing: bool = False
+    loop: bool = False
+    speed: float = 1.0
+    even: bool = False
+    device: str | None = None
+
+    @property
+    def sounds(self) -> bool:
+        return self.playing and self.start is not None
+
+
 def within(spans: Sequence[Span], index: int, seconds: float | None = None) -> Position | None:
     """The nearest place inside one span; None if the queue has no such span."""
     if not 0 <= index < len(spans):
@@ -51,11 +69,11 @@ def before(spans: Sequence[Span], now: Position) -> Position | None:
     return within(spans, now.index if well_in else max(0, now.index - 1))
 
 
-def last_joined(spans: Sequence[Span], index: int) -> int:
-    """The last of the spans from `index` on that each begin where the one before ends, and so play as one."""
-    while index + 1 < len(spans):
+def runs(spans: Sequence[Span], start: Position) -> Iterator[tuple[Position, int]]:
+    """Spans that each begin where the one before ends play as one. Gives each run's start and its last index."""
+    for index in range(start.index, len(spans) - 1):
         this, following = spans[index], spans[index + 1]
         if this.path != following.path or abs(this.limit - following.start) > _TOUCHING:
-            break
-        index += 1
-    return index
+            yield start, index
+            start = Position(index + 1, following.start)
+    yield start, len(spans) - 1
