@@ -57,8 +57,13 @@ class Densities:
         return density.unit_distances(self.unpack(these), self.unpack(those))
 
     def coordinates(self, descriptors: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """Equation 6. Most distances are close to 1, so each is stretched by a logarithm, which keeps their order."""
-        return -np.log(1.0001 - self.distances(descriptors, keys)).astype(np.float32)
+        """Equation 6, with two departures.
+
+        Most distances are close to 1, so they are stretched by a logarithm. And a clip's mean is taken off, or
+        k-means would put together all the clips that are far from every key.
+        """
+        stretched = -np.log(1 + 1e-9 - self.distances(descriptors, keys))
+        return (stretched - stretched.mean(axis=1, keepdims=True)).astype(np.float32)
 
 
 class DensityDescriber:
