@@ -129,7 +129,7 @@ def recover(folder: Path, backup: Path | None = None) -> Path | None:
 def _is_sound(backup: Path) -> bool:
     uri = f"{backup.absolute().as_uri()}?immutable=1"
     with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
-        return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and bool(db.execute("SELECT * FROM revision"))
+        return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",) and bool(db.execute("SELECT * FROM state"))
     return False
 
 

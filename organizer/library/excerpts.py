@@ -1,5 +1,6 @@
 """From spans of the library to the files that `exports` writes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,13 +18,17 @@ def export(store: Store, spans: Sequence[Span], target: Path, format: str | None
     format = format or exports.format_of(target)
     if format is None or format not in exports.FORMATS:
         raise ExportError(f"Choose a format, or a name that ends in its suffix: {', '.join(exports.FORMATS)}.")
-    recordings = Recordings(store)
     chosen = list(excerpts(store, spans, timelines=not exports.FORMATS[format].audio))
     naming = {name: options[name] for name in ("emotion", "separate") if name in options}
-    for path in exports.targets(chosen, target, format, **naming):
-        if path.exists() and (recordings.at(path) or recordings.at(path.resolve()) or path.samefile(store.path)):
-            raise ExportError(f"{readable(path)} is in the library, whose files are never overwritten.")
+    refuse_own_files(store, exports.targets(chosen, target, format, **naming))
     return exports.export(chosen, target, format, **options)
+
+
+def refuse_own_files(store: Store, targets: Sequence[Path]) -> None:
+    recordings = Recordings(store)
+    for path in filter(os.path.exists, targets):
+        if recordings.at(path) or recordings.at(path.resolve()) or path.samefile(store.path):
+            raise ExportError(f"{readable(path)} is in the library, whose files are never overwritten.")
 
 
 def excerpts(store: Store, spans: Sequence[Span], *, timelines: bool = False) -> Iterator[Excerpt]:

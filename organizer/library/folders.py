@@ -23,8 +23,9 @@ class Folders:
         return [Folder(stored_path(path), bool(watched), bool(online)) for path, watched, online in rows]
 
     def waiting(self) -> int:
-        """How many files an import would take."""
-        return self._store.value("SELECT count(*) FROM files WHERE waiting AND presence = 'present'")
+        """How many files an import would take. One that was broken off in its last steps counts as one."""
+        files = "SELECT count(*) FROM files WHERE waiting AND presence = 'present'"
+        return self._store.value(f"SELECT max(importing, ({files})) FROM state")
 
     def add(self, paths: Iterable[AnyPath], *, stopped: Callable[[], bool] = bool) -> list[Path]:
         """Queue what is new or changed in these folders and files, and give their absolute paths.

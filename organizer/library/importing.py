@@ -15,7 +15,7 @@ from organizer.engine.analysis import Analysis, analyze_source
 from organizer.engine.audio.source import Source, UnreadableAudio
 from organizer.engine.cores import available_cores
 from organizer.engine.methods import Method
-from organizer.library import analyses, intake
+from organizer.library import analyses, intake, linking
 from organizer.library.errors import BadRequest, LibraryError
 from organizer.library.paths import prefix, stored_path
 from organizer.library.processes import Processes
@@ -53,12 +53,13 @@ class Import:
         self._files = set(map(os.fsencode, within))
         self._folders = tuple(map(prefix, filter(os.path.isdir, within)))
         self._state = threading.Condition()
+        self._finishing = threading.Lock()
         self._workload = Workload()
         self._queue: dict[int, Task] = {}
         self._urgent: list[int] = []
         self._digests: list[str] = []
         self._deferred: set[int] = set()
-        self._paused = self._stopped = self._replaced = self._many = False
+        self._paused = self._stopped = self._many = False
         self._processes = Processes()
         self._workers = 0
         self._started, self._refreshed = time.time(), -math.inf
@@ -83,9 +84,7 @@ class Import:
         try:
             while task := self._take():
                 self._do(task)
-            if self._replaced:
-                self._replaced = False
-                analyses.sweep(self._store)
+            self._finish()
         except _Stopped:
             pass
         except BaseException:
@@ -131,6 +130,16 @@ class Import:
                 self._store.run(
                     "UPDATE files SET size = iif(waiting = 1, -1, size), waiting = 0 WHERE id = ?", [task.entry]
                 )
+
+    def _finish(self) -> None:
+        """The last worker looks again at the people whom the import brought, and deletes evidence that was replaced."""
+        with self._finishing:
+            if self._workload.current or not self._store.value("SELECT importing FROM state"):
+                return
+            linking.settle(self._store, self._pace)
+            analyses.sweep(self._store)
+            with self._store.write(durable=False):
+                self._store.run("UPDATE state SET importing = 0")
 
     def _count_worker(self, more: int) -> None:
         with self._state:
@@ -239,7 +248,6 @@ class Import:
             if look(path) != file:
                 return False
             intake.accept(store, task.entry, reading, again=again)
-            self._replaced |= bool(earlier)
         return True
 
     def _analyse(self, task: Task, source: Source, speakers: int | None) -> tuple[Analysis, str]:

@@ -65,6 +65,7 @@ def accept(store: Store, entry: int, reading: Reading, *, again: bool) -> None:
             said = history.Edit(store)
             if count:
                 corrections.count_speakers(said, recording, count)
+            store.run("UPDATE state SET importing = 1")
             _tie(store, entry, recording, reading)
             if earlier and not known and not analyses.is_held(store, earlier):
                 analyses.inherit(store, recording, earlier)

@@ -27,7 +27,7 @@ class Processes:
         self._all: list[subprocess.Popen[bytes]] = []
         self._idle: list[subprocess.Popen[bytes]] = []
         self._turns = threading.Semaphore(MOST)
-        self._usable = bool(sys.executable) and not getattr(sys, "frozen", False)
+        self._usable = bool(sys.executable)
 
     def analyse(self, path: Path, models: tuple[str, ...], speakers: int | None) -> tuple[Analysis, str] | None:
         """The analysis and the hash of the audio. None if anything went wrong, so that the caller does it itself."""

@@ -5,8 +5,11 @@ Times are seconds. Paths are the bytes of `os.fsencode`, since not every name is
 """
 
 _PLACES = """
-CREATE TABLE revision (number INTEGER NOT NULL);
-INSERT INTO revision VALUES (0);
+CREATE TABLE state (
+    revision INTEGER NOT NULL,  -- counts the writes
+    importing INTEGER NOT NULL  -- files have been taken in, and the steps that end an import are still to come
+);
+INSERT INTO state VALUES (0, 0);
 
 CREATE TABLE folders (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

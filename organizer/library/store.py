@@ -89,7 +89,7 @@ class Store:
 
     def revision(self) -> int:
         """A number that grows whenever any process changes the library."""
-        return self.value("SELECT number FROM revision")
+        return self.value("SELECT revision FROM state")
 
     @contextmanager
     def read(self) -> Iterator[None]:
@@ -109,7 +109,7 @@ class Store:
         """
         with self.lock(durable=durable) as outermost:
             if outermost:
-                revision = self.value("UPDATE revision SET number = number + 1 RETURNING number")
+                revision = self.value("UPDATE state SET revision = revision + 1 RETURNING revision")
                 if revision != self._written + 1:
                     self.cache.clear()
                 self._written = revision

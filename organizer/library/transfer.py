@@ -13,6 +13,8 @@ from organizer.library import anchors, corrections, people, text, times
 from organizer.library import transfer_format as file
 from organizer.library.anchors import Anchor
 from organizer.library.errors import BadRequest, LibraryError
+from organizer.library.excerpts import refuse_own_files
+from organizer.library.exports.staging import staged
 from organizer.library.filters import Filter
 from organizer.library.history import Edit, edit
 from organizer.library.marks import stored_date
@@ -49,15 +51,9 @@ def export_edits(store: Store, path: Path, *, overwrite: bool) -> None:
             searches={name: json.loads(wanted.to_json()) for name, wanted in Searches(store).all().items()},
             recordings=[_exported(store, recording) for recording in store.column(_SPOKEN_OF)],
         )
-    if path.exists() and not overwrite:
-        raise LibraryError(f"{text.readable(path)} is already there, and has not been overwritten.")
-    draft = path.with_name(f"{path.name}.part")
-    try:
+    refuse_own_files(store, [path])
+    with staged([path], [], overwrite=overwrite) as [draft]:
         draft.write_bytes(file.to_text(edits))
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise LibraryError(f"{text.readable(path)} could not be written: {error.strerror}.") from error
 
 
 def _exported(store: Store, recording: int) -> file.Recording:
@@ -195,4 +191,5 @@ def _marks(change: Edit, recording: int, theirs: file.Recording) -> None:
         if mark.kind == "note" and not mark.aside:
             for earlier in change.drop("marks", " AND ".join(f"{key} IS :{key}" for key in place), place):
                 words = earlier["text"] if words in earlier["text"] else f"{earlier['text']}\n\n{words}"
-        change.put_once("marks", **place, text=words)
+        if words or mark.kind == "star":
+            change.put_once("marks", **place, text=words)

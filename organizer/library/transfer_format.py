@@ -96,8 +96,16 @@ def read(path: Path) -> Edits:
             raise ValueError(f"its version is {content.get('version')!r}, and this program reads version {VERSION}")
         return msgspec.convert(content, Edits, strict=False)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
-        raise LibraryError(f"Nothing was imported from {readable(path)}: {cause}.") from error
+        raise LibraryError(f"Nothing was imported from {readable(path)}: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> object:
+    match error:
+        case UnicodeError():
+            return "it is not saved as UTF-8"
+        case json.JSONDecodeError():
+            return f"it is not valid JSON ({error})" if error.doc.strip() else "it is empty"
+    return getattr(error, "strerror", error)
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

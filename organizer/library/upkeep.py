@@ -3,11 +3,11 @@
 Every function here is called inside the write that made the change, so a kill leaves nothing half done.
 """
 
-from organizer.library import clips, duplicates, linking, search_schema, taught, teaching
+from organizer.library import clips, duplicates, emotions, emotions_schema, linking, search_schema, taught, teaching
 from organizer.library.history import Change
 from organizer.library.store import Store
 
-TABLES: list[str] = [search_schema.TABLES, linking.TABLES, teaching.TABLES]
+TABLES: list[str] = [search_schema.TABLES, linking.TABLES, teaching.TABLES, emotions_schema.TABLES]
 
 
 def link(store: Store, recording: int) -> None:
@@ -20,6 +20,7 @@ def analysed(store: Store, recording: int) -> None:
     clips.update(store, recording)
     duplicates.look_for(store, recording)
     taught.analysed(store, recording)
+    emotions.update(store, recording)
 
 
 def edited(store: Store, change: Change) -> None:
@@ -27,6 +28,7 @@ def edited(store: Store, change: Change) -> None:
     for recording in {recording for recording, track in change.tracks if track in ("class", "speaker")}:
         clips.update(store, recording)
     taught.relearn(store, change.sounds)
+    emotions.edited(store, change)
 
 
 def removing(store: Store, recording: int) -> None:

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from organizer.library import BadRequest, Filter, Library, importing
+from organizer.library import BadRequest, Filter, Library, importing, linking
 from tests.library.tones import ANNA, BERT, CARA, write
 from tests.library.views import everything, states, track
 
@@ -61,12 +61,24 @@ def test_a_stopped_import_goes_on_after_a_restart(library, open_library, memos, 
     assert set(states(again).values()) == {"ready"}
 
 
+def test_an_import_that_was_stopped_in_its_last_steps_is_finished(library, memos, monkeypatch):
+    library.folders.add(memos)
+    job = library.importer(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(linking, "settle", lambda store, pace: (job.stop(), pace()))
+        job.run()
+    assert library.folders.waiting() == 1 and library.store.value("SELECT count(*) FROM newcomers")
+    library.add(*memos)
+    assert library.folders.waiting() == 0 == library.store.value("SELECT count(*) FROM newcomers")
+
+
 def test_a_cancelled_import_stays_cancelled_until_it_is_asked_for(library, memos, before_analysis):
     library.folders.add([memos[0].parent])
     job = library.importer(1)
     before_analysis(lambda path, options: path == memos[2] and job.cancel())
     job.run()
-    assert library.folders.rescan() == 0 and len(library.show()) == 2
+    library.folders.rescan()
+    assert list(states(library).values()) == ["ready"] * 2
     before_analysis(lambda path, options: None)
     library.add(memos[0].parent)
     assert len(library.show()) == 6

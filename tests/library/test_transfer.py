@@ -63,7 +63,7 @@ def test_an_import_keeps_the_notes_that_were_there_and_can_be_undone(open_librar
 
 
 def test_an_export_overwrites_nothing_unasked(library, said):
-    with pytest.raises(LibraryError, match="already there"):
+    with pytest.raises(LibraryError, match="already exists"):
         library.export_edits(said)
     library.export_edits(said, overwrite=True)
 
