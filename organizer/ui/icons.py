@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton
 
-from organizer.ui.theme import ICONS, colours
+from organizer.ui.theme import ICONS, colours, faded
 
 
 def app_icon() -> QIcon:
@@ -35,8 +35,9 @@ def draw(painter: QPainter, name: str, within: QRect, colour: QColor, size: int 
 def icon(name: str, tint: str = "text") -> QIcon:
     """`tint` names one of the theme's colours."""
     made = QIcon()
-    for pixels in (18, 36):
+    for pixels in (16, 18, 36, 64):
         made.addPixmap(_pixmap(name, getattr(colours(), tint).rgba(), pixels))
+    made.addPixmap(_pixmap(name, faded(colours().muted, 0.6).rgba(), 36), QIcon.Mode.Disabled)
     return made
 
 

@@ -40,7 +40,7 @@ class Importing(QObject):
         self.downloading: tuple[str, int, int] | None = None
         self._workers = 0
         self._preparing = self._again = self._rescanning = self._halted = False
-        self._backup_error = ""
+        self._reported = ""
         self._first: int | None = None
         self._closing, self._cancelled = threading.Event(), threading.Event()
         self._rescan = QTimer(self, singleShot=True, interval=round(1000 * RESCAN_SECONDS))
@@ -77,23 +77,22 @@ class Importing(QObject):
             self._rescanning = False
             self._rescan.start(round(1000 * max(RESCAN_SECONDS, (time.monotonic() - began) / RESCAN_SHARE)))
             if isinstance(waiting, Exception):
-                self._halted = True
-                self._space.report(waiting)
+                self._report_once(waiting)
                 return
-            self._space.tasks.job(self._library.backups.daily, failed=self._backup_failed)
-            if waiting and not self.busy:
+            self._space.tasks.job(self._library.backups.daily, failed=self._report_once)
+            if waiting and not self.busy and not self._halted:
                 self._start()
 
-        if not self._rescanning and not self._halted and self._library.store.writable:
+        if not self._rescanning:
             self._rescanning, began = True, time.monotonic()
             self._space.tasks.job(
                 lambda: self._library.folders.rescan(stopped=self._closing.is_set), finished, finished
             )
 
-    def _backup_failed(self, error: Exception) -> None:
+    def _report_once(self, error: Exception) -> None:
         """Said once, though every rescan tries again."""
-        if str(error) != self._backup_error:
-            self._backup_error = str(error)
+        if str(error) != self._reported:
+            self._reported = str(error)
             self._space.report(error)
 
     def first(self, entry: int) -> None:
@@ -128,11 +127,14 @@ class Importing(QObject):
         def tell(count: int) -> None:
             verb = "was" if count == 1 else "were"
             text = f"{words.count(count, 'recording')} {verb} analysed with other models. Your edits will be kept."
-            self._space.notice(text if count else "", "upgrade", "Analyse again", self.analyse_outdated)
+            self._space.noticed.emit(
+                Notice(text if count else "", "upgrade", "Analyse again", self.analyse_outdated, once=True)
+            )
 
         self._space.tasks.job(self._library.folders.outdated, tell)
 
     def analyse_outdated(self) -> None:
+        self._space.notice("", "upgrade")
         self.queue(self._library.folders.analyse_again)
 
     def _fetch_models(self, fetch: Callable[[], list]) -> None:

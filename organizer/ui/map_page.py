@@ -22,18 +22,20 @@ class MapPage(QWidget):
         styled(self, "sheet")
         self._space = space
         self.map: SoundMap | None = None
+        self._title = ""
         self.hint = Line("", "muted")
         top = row(label("Sound map", "heading"), self.hint, margins=(12, 10, 12, 0), gap=14)
         top.setStretch(1, 1)
         self._column = column(top, None, gap=0)
         self.setLayout(self._column)
 
-    def reload(self, wanted: Filter) -> None:
+    def reload(self, wanted: Filter, title: str) -> None:
         def points() -> list[Point]:
             import pyqtgraph  # noqa: F401 (slow, and so done here and not by the window's thread)
 
             return self._space.library.similar.map(None if wanted == Filter() else wanted)
 
+        self._title = title
         self.hint.setText("Laying out the clips…")
         self._space.tasks.job(points, self._show, key=self)
 
@@ -48,7 +50,7 @@ class MapPage(QWidget):
             self.map.lassoed.connect(self._list)
         self.map.set_points(points)
         self.hint.setText(
-            words.dotted(words.count(len(points), "clip"), "near ones sound alike")
+            words.dotted(self._title, words.count(len(points), "clip"), "near ones sound alike")
             if points
             else "Nothing to show yet."
         )

@@ -186,10 +186,11 @@ class Menus:
             window.people.questions.answer(yes)
         elif window.focusWidget() is window.similar.matches:
             window.similar.judge(window.similar.matches.selected(), yes)
-        else:
-            window.moments.answer(window.subject(), yes)
-            if window.focusWidget() is window.browser.moments:
-                window.browser.next_moment()
+        elif window.focusWidget() is window.browser.moments:
+            window.moments.answer(window.browser.moments.selected(), yes)
+            window.browser.next_moment()
+        elif window.focusWidget() in (window.timeline.lanes, window.timeline.waveform) and window.timeline.selected:
+            window.moments.answer([window.timeline.selected], yes)
 
     def _read_history(self) -> None:
         def show(titles: tuple[str | None, str | None]) -> None:

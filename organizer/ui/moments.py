@@ -18,6 +18,7 @@ from organizer.ui.listening import Queue
 from organizer.ui.spans import is_whole, mark_on
 from organizer.ui.workspace import Workspace
 
+_JUDGED = {"sound", "emotion", "speaker"}
 DRAGGED = "dragged clips"
 """A folder in the library's. The clips stay, since an editor may refer to a file that was dropped on it."""
 
@@ -102,21 +103,22 @@ class Moments:
     def check(self, name: str) -> None:
         self._space.list_asked.emit(f"Is it “{name}”?", lambda: self._library.teaching.doubtful(name))
 
-    def answer(self, subject: Subject, yes: bool) -> None:
+    def answer(self, spans: Sequence[Span], yes: bool) -> None:
         """Confirm the labels of some hits, or say that they are wrong."""
 
         def say() -> None:
             corrections = self._library.corrections
             with self._library.history.together("Confirm" if yes else "Reject"):
-                for span in subject.spans():
+                for span in judged:
                     if span.track == "speaker":
                         corrections.relabel(span, span.person if yes else None)
-                    elif span.track and yes:
+                    elif yes:
                         corrections.relabel(span, span.label)
-                    elif span.track:
+                    else:
                         corrections.remove(span)
 
-        self._space.edit(say, "" if yes else "Marked as wrong.")
+        if judged := [span for span in spans if span.track in _JUDGED]:
+            self._space.edit(say, "" if yes else "Marked as wrong.")
 
     def set_emotion(self, spans: Sequence[Span], emotion: str) -> None:
         def say() -> None:
@@ -135,10 +137,10 @@ class Moments:
         offer(menu, "Star, or remove star", self.star, subject)
         offer(menu, "Note…", self.note, subject).setEnabled(len(spans) == 1)
         offer(menu, "Teach as a sound…", self.teach, subject)
-        if tracks <= {"sound", "emotion", "speaker"}:
+        if tracks <= _JUDGED:
             menu.addSeparator()
-            offer(menu, "Yes, the label is right", self.answer, subject, True)
-            offer(menu, "No, it is wrong", self.answer, subject, False)
+            offer(menu, "Yes, the label is right", self.answer, spans, True)
+            offer(menu, "No, it is wrong", self.answer, spans, False)
         if labels and tracks <= {"emotion", "speaker"}:
             emotions = menu.addMenu("Sounds like")
             for emotion in EMOTIONS:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from organizer.ui.controls import Line, action, button, column, holding, in_turn, label, row, styled, tool
@@ -17,14 +17,15 @@ class Notice:
     """A notice replaces the last one on its topic."""
     offer: str = ""
     accepted: Callable[[], object] | None = None
+    once: bool = False
+    """If dismissed, it stays away until the next run."""
 
 
 class NoticeBoard(QWidget):
-    dismissed = Signal(str)
-
     def __init__(self) -> None:
         super().__init__(accessibleName="Notices")
         self.shown: dict[str, tuple[Notice, QWidget]] = {}
+        self._dismissed: set[str] = set()
         self._lines = column(gap=1)
         self.setLayout(self._lines)
 
@@ -32,7 +33,7 @@ class NoticeBoard(QWidget):
         if notice.topic in self.shown and self.shown[notice.topic][0].text == notice.text:
             return
         self._remove(notice.topic)
-        if notice.text:
+        if notice.text and not (notice.once and notice.topic in self._dismissed):
             parts = row(margins=(14, 4, 8, 4))
             line = holding(parts, "notice")
             parts.addWidget(label(notice.text, wrap=True), 1)
@@ -44,7 +45,7 @@ class NoticeBoard(QWidget):
 
     def _dismiss(self, topic: str) -> None:
         self._remove(topic)
-        self.dismissed.emit(topic)
+        self._dismissed.add(topic)
 
     def _remove(self, topic: str) -> None:
         if topic in self.shown:

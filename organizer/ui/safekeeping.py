@@ -2,14 +2,19 @@
 
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from organizer.library.text import readable
+from organizer.ui import words
 from organizer.ui.desktop import reveal
 from organizer.ui.dialogs import ask
 from organizer.ui.notices import Notice
 from organizer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from organizer.library.transfer import Imported
 
 
 class Safekeeping:
@@ -45,7 +50,12 @@ class Safekeeping:
 
     def import_edits(self) -> None:
         def read(paths: list[Path]) -> None:
-            self._space.edit(lambda: self._library.import_edits(paths[0]), f"Imported {readable(paths[0].name)}.")
+            self._space.edit(lambda: self._library.import_edits(paths[0]), then=tell)
+
+        def tell(imported: "Imported") -> None:
+            text = f"Imported what was said of {words.count(imported.recordings, 'recording')}."
+            later = f" {imported.absent:,} of them are not in this library, and will have it when they are added."
+            self._space.notice(text + later * bool(imported.absent), "edits")
 
         ask.files(self._parent, "Import names, corrections and notes", "*.json", read)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+from shiboken6 import isValid
 
 T = TypeVar("T")
 
@@ -113,6 +114,8 @@ class Tasks(QObject):
         if self._closed or not self._wanted(task):
             return
         self._latest.pop(task.key, None)
+        if isinstance(task.key, QObject) and not isValid(task.key):
+            return  # it was for a dialog that has closed
         if task.error:
             (task.failed or self.failed.emit)(task.error)
         elif task.then:

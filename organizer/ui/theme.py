@@ -60,14 +60,14 @@ LIGHT = Colours(
     **_named(accent="#2f5fd0", on_accent="#ffffff", chosen="#dfe8fc", warning="#a84a00"),
     classes=_named(silence="#c9cdd6", speech="#1b75bb", music="#e69f00", environment="#00a07a"),
     emotions=_named(neutral="#c9cdd6", happy="#e0b400", sad="#3f8fd2", angry="#c8401a"),
-    wheel=tuple(map(QColor, ("#6b5bd2", "#d55e00", "#0f8f8f", "#c2588f", "#7d8a1e", "#2f7fc1", "#8c5a3c", "#882255"))),
+    wheel=tuple(map(QColor, ("#6b5bd2", "#d55e00", "#0f8f8f", "#c2588f", "#7d8a1e", "#2f7fc1", "#8c5a3c", "#b08400"))),
 )
 DARK = Colours(
     **_named(window="#15171c", base="#1d2027", raised="#2a2e38", line="#323743", text="#e7e9ee", muted="#9ba2b1"),
     **_named(accent="#7ca5ff", on_accent="#10131a", chosen="#2a3857", warning="#f2a65a"),
     classes=_named(silence="#474d5b", speech="#56a9f0", music="#f0b040", environment="#2fb58c"),
     emotions=_named(neutral="#474d5b", happy="#f0dc50", sad="#62aef0", angry="#f0704a"),
-    wheel=tuple(map(QColor, ("#a396f5", "#f08c4a", "#45c4c0", "#e58fbb", "#b5c24f", "#6db4ee", "#c99c7a", "#d9668f"))),
+    wheel=tuple(map(QColor, ("#a396f5", "#f08c4a", "#45c4c0", "#e58fbb", "#b5c24f", "#6db4ee", "#c99c7a", "#e3cf7a"))),
 )
 _current = LIGHT
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from organizer.engine import downloads
@@ -28,7 +28,8 @@ class Welcome(QWidget):
         super().__init__(accessibleName="Welcome")
         picture = QLabel()
         picture.setPixmap(icons.app_icon().pixmap(104))
-        self.models = label(models_line(library), "muted")
+        self._library = library
+        self.models = label("", "muted")
         lines = [
             picture,
             label("Drop a folder of recordings here", "heading"),
@@ -43,6 +44,9 @@ class Welcome(QWidget):
             None, button("Choose a folder…", add_folder, role="primary"), button("Choose files…", add_files), None
         )
         self.setLayout(column(None, *lines, buttons, self.models, None, gap=18))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.models.setText(models_line(self._library))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

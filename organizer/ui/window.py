@@ -178,7 +178,7 @@ class Window(QMainWindow):
 
     def _reload_page(self) -> None:
         if self.page == "map":
-            self.map.reload(self.browser.filter)
+            self.map.reload(self.browser.filter, self.browser.title)
         elif self.page == "duplicates":
             self.duplicates.reload()
 

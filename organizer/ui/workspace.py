@@ -1,6 +1,5 @@
 """What every panel shares: the library, the way to change it, and the requests that panels make of each other."""
 
-import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -8,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from organizer.engine.audio.errors import UnreadableAudio
 from organizer.engine.downloads import ModelError
-from organizer.library.errors import DamagedLibrary, LibraryError
+from organizer.library.errors import BadRequest, DamagedLibrary, LibraryError
 from organizer.ui.listening import Listening
 from organizer.ui.notices import Notice
 from organizer.ui.preferences import Preferences
@@ -24,8 +23,6 @@ POLL_MS = 700
 class Workspace(QObject):
     changed = Signal()
     """The library has changed, by whatever hand."""
-    edited = Signal()
-    """The user has changed it, in this window. `changed` follows."""
     noticed = Signal(object)
     done = Signal(object)
     """A `Notice` of something finished, which need not stay."""
@@ -55,7 +52,13 @@ class Workspace(QObject):
         self._poll.start()
         self.tasks.read(self, library.revision, self._seen)
 
-    def edit(self, change: Callable[[], T], said: str = "", then: Callable[[T], object] | None = None) -> None:
+    def edit(
+        self,
+        change: Callable[[], T],
+        said: str = "",
+        then: Callable[[T], object] | None = None,
+        otherwise: Callable[[], object] = bool,
+    ) -> None:
         """Change the library. `said` tells the user what was done, beside an offer to undo it."""
 
         def finished(outcome: tuple[T, int]) -> None:
@@ -64,10 +67,10 @@ class Workspace(QObject):
                 then(outcome[0])
             if said:
                 self.done.emit(Notice(said, offer="Undo", accepted=self.undo))
-            self.edited.emit()
             self.changed.emit()
 
         def failed(error: Exception) -> None:
+            otherwise()
             self.report(error)
             self.changed.emit()
 
@@ -89,10 +92,11 @@ class Workspace(QObject):
         """An error that the user can act on is a notice. Any other is a fault of ours."""
         if isinstance(error, DamagedLibrary):
             self.damaged.emit(error)
+        elif isinstance(error, BadRequest):
+            self.say(str(error))
         elif isinstance(error, UnreadableAudio):
             self.notice(f"The file {error}.", "error")
         elif isinstance(error, LibraryError | ModelError | OSError):
-            logging.getLogger(__name__).info("%s", error)
             self.notice(str(error), "error")
         else:
             self.crashed.emit(error)

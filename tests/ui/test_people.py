@@ -82,7 +82,7 @@ def test_hiding_is_undone_but_forgetting_needs_more_than_enter(user, people):
 @pytest.mark.parametrize(("key", "left"), [("Y", 1), ("N", 2)])
 def test_a_suggestion_is_answered_with_one_key(tone_methods, sit_down, tmp_path, monkeypatch, key, left):
     sure = tones.Tones.same_person
-    monkeypatch.setattr(tones.Tones, "same_person", lambda *voices: sure(*voices).clip(0.5, None))
+    monkeypatch.setattr(tones.Tones, "same_person", lambda *voices: sure(*voices).clip(2.5, None))
     user = sit_down()
     user.drop(*(tones.write(tmp_path / f"{pitch}.wav", (pitch, 6)) for pitch in (tones.ANNA, tones.CARA)))
     user.keys("Ctrl+2")

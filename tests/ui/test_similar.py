@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import soundfile
 from PySide6.QtCore import QPoint
@@ -57,12 +59,14 @@ def test_duplicates_groups_and_the_map_lead_to_the_audio(corpus, sit_down, tmp_p
     [path] = samples.field(tmp_path / "Field", 3)
     audio, rate = soundfile.read(path)
     soundfile.write(path.with_name("quieter.wav"), audio[5 * rate :] / 2, rate)
+    shutil.copy(path, path.with_name("copy.flac"))
     user = sit_down()
     user.drop(path.parent)
 
     user.choose("Duplicates")
-    [difference] = user.column(user.window.duplicates.pairs, 2)
-    assert "another format, 6 dB" in difference
+    copy, other = user.column(user.window.duplicates.pairs, 2)
+    assert copy == "an exact copy"
+    assert "another format, 6 dB" in other
     user.click_cell(user.window.duplicates.pairs, 0)
     assert user.timeline.opened
     user.shot("duplicates")

@@ -192,8 +192,8 @@ class Browser(QWidget):
             self.summary.setText(words.dotted(words.count(len(items), "moment"), length))
         self.play.setEnabled(bool(items))
         self.export.setEnabled(bool(items))
-        if self._play_when_listed and shown is self.moments:
-            self._space.listening.play(Queue(items, self.title, self))
+        if self._play_when_listed:
+            self._space.listening.play(Queue(items, self.title, self)) if shown is self.moments else self.play_all()
         continuing = self._continuing and not self._fresh
         self._fresh = self._play_when_listed = self._continuing = False
         if continuing:

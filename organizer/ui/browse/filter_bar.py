@@ -31,6 +31,7 @@ class FilterBar(QObject):
         icons.put(
             self.search.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition), "search", "muted"
         )
+        self.search.setAcceptDrops(False)
         self._typing = QTimer(self, singleShot=True, interval=120)
         self._typing.timeout.connect(lambda: self.changed.emit(replace(self._filter, text=self.search.text())))
         self.search.textEdited.connect(lambda: self._typing.start())

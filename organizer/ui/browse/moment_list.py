@@ -22,7 +22,7 @@ class MomentList(Table[Span, Home]):
 
         def answer(span: Span, yes: bool) -> None:
             if span.track in _JUDGED:
-                moments.answer(Subject("", lambda: [span]), yes)
+                moments.answer([span], yes)
 
         columns: list[Column[Span, Home]] = [
             Column("", 30, _draw_star, _starred, lambda span, _: moments.star(Subject("", lambda: [span]))),

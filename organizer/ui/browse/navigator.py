@@ -94,7 +94,7 @@ class Navigator(QObject):
         if wanted.problems:
             offer(menu, "Take missing files out of the library", space.edit, library.folders.clear_missing)
             return
-        offer(menu, "Play", self._moments.play, subject)
+        offer(menu, "Play", self._play, wanted)
         offer(menu, "Export…", self._moments.export, subject)
         if node.whole:
             if self._contents and any(search.label == node.title for search in self._contents.searches):
@@ -117,6 +117,10 @@ class Navigator(QObject):
         if wanted.sounds and node.title in self._taught:
             offer(menu, "Check the least sure hits", self._moments.check, node.title)
             offer(menu, "Forget this sound…", self._forget_sound, node.title)
+
+    def _play(self, wanted: Filter) -> None:
+        self.page_asked.emit("recordings")
+        self._browser.show_filter(wanted, play=True)
 
     def _forget_sound(self, name: str) -> None:
         def forget() -> None:

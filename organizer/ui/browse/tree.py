@@ -27,6 +27,10 @@ from organizer.ui.theme import colours, faded
 Page: TypeAlias = Literal["recordings", "people", "map", "duplicates"]
 PEOPLE_SHOWN = 5
 """Unnamed people listed in the tree, after those with names. The People page has the rest."""
+_HINTS = {
+    "Emotions": "How speech sounds, not what someone feels. The surest come first.",
+    "Groups": "Sounds that resemble each other. Name a group to teach that sound.",
+}
 _OPEN_AT_FIRST = ("People", "Folders", "Emotions")
 
 
@@ -135,18 +139,19 @@ class LibraryTree(QTreeWidget):
                     parent.takeChild(parent.indexOfChild(item))
                 parent.insertChild(row, item)
                 item.setExpanded(unfolded)
-            changed, item.node = item.node != node, node
+            changed, regrown = item.node != node, item.node.branches != node.branches
+            item.node = node
             if changed:
                 item.setText(0, node.title)
                 size = words.dotted(words.count(node.count, "recording") if node.count else "", node.amount)
-                item.setToolTip(0, words.tip(node.title, size) if node.filter else "")
+                item.setToolTip(0, words.tip(node.title, size) if node.filter else _HINTS.get(node.title, ""))
                 item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, size)
             policy = QTreeWidgetItem.ChildIndicatorPolicy
             folds = node.branches or (node.filter is None and node.page is None)
             item.setChildIndicatorPolicy(policy.ShowIndicator if folds else policy.DontShowIndicator)
             if new and node.filter is None and node.title in _OPEN_AT_FIRST:
                 item.setExpanded(True)
-            if item.isExpanded():
+            if regrown and item.isExpanded():
                 self._fill_below(item)
         for gone in old.values():
             parent.takeChild(parent.indexOfChild(gone))

@@ -87,21 +87,28 @@ class PeopleCommands:
         said = f"Named {name} in {words.count(who.recordings, 'recording')}." if name else "Removed the name."
         self._space.edit(lambda: self._people.rename(who.id, name), said)
 
-    def merge(self, people: Sequence[Person], declined: Callable[[], object] = lambda: None) -> None:
-        """Asks first only if a name would be lost."""
+    def merge(self, people: Sequence[Person], settled: Callable[[bool], object] = bool) -> None:
+        """Asks first only if a name would be lost. `settled` is told whether the merge was made."""
         people = sorted(people, key=lambda person: (person.name is None, -person.seconds))
         if lost := [person.name for person in people[1:] if person.name and person.name != people[0].name]:
             detail = f"They become one person, called {people[0].label}, in place of {', '.join(lost)}."
-            ask.confirm(
-                self._parent, f"Merge {len(people)} people?", detail, "Merge", lambda: self._merge(people)
-            ).rejected.connect(declined)
+            question = ask.confirm(
+                self._parent, f"Merge {len(people)} people?", detail, "Merge", lambda: self._merge(people, settled)
+            )
+            question.rejected.connect(lambda: settled(False))
         else:
-            self._merge(people)
+            self._merge(people, settled)
 
-    def _merge(self, people: Sequence[Person]) -> None:
-        self._space.edit(
-            lambda: self._people.merge([person.id for person in people]), f"Merged into {people[0].label}."
+    def _merge(self, people: Sequence[Person], settled: Callable[[bool], object] = bool) -> None:
+        self._edit(
+            lambda: self._people.merge([person.id for person in people]), f"Merged into {people[0].label}.", settled
         )
+
+    def keep_apart(self, people: tuple[Person, Person], settled: Callable[[bool], object]) -> None:
+        self._edit(lambda: self._people.keep_apart(people[0].id, people[1].id), "Kept apart.", settled)
+
+    def _edit(self, change: Callable[[], object], said: str, settled: Callable[[bool], object]) -> None:
+        self._space.edit(change, said, lambda _: settled(True), lambda: settled(False))
 
     def split(self, person: int, recordings: Sequence[int]) -> None:
         said = f"Someone new now speaks in {words.count(len(recordings), 'recording')}."

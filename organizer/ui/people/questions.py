@@ -1,13 +1,15 @@
 """The queue of "same person?" questions, each answered by ear with one key."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from organizer.library import Library, Person, Span
+from organizer.library import BadRequest, Library, Person, Span
 from organizer.ui import cells, words
 from organizer.ui.controls import action, button, by_tab, column, label, row, styled
 from organizer.ui.listening import Listening, Queue
@@ -15,6 +17,9 @@ from organizer.ui.painting import draw_avatar, draw_pill, draw_text
 from organizer.ui.people.commands import PeopleCommands, heard
 from organizer.ui.theme import colours
 from organizer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from organizer.library.suggestions import Suggestion
 
 MOST = 50
 _HEARD_FOR = 4.0  # seconds of each voice when the two are played in turn
@@ -33,17 +38,17 @@ class Pair:
         return frozenset(person.id for person in self.people)
 
 
-def _next_pair(library: Library, skipped: frozenset[frozenset[int]], current: frozenset[int]) -> Pair | None:
-    """The pair being asked about stays for as long as it is suggested, so that a key never answers for another."""
-    suggestions = [
-        s for s in library.suggestions.all(MOST + len(skipped)) if frozenset((s.person, s.other)) not in skipped
-    ]
-    if not suggestions:
-        return None
-    best = next((s for s in suggestions if {s.person, s.other} == current), suggestions[0])
-    people = library.people.get(best.person), library.people.get(best.other)
-    samples = [sample for person in people if (sample := library.people.sample(person.id))]
-    return Pair(people, samples, best.together, len(suggestions))
+def _first_pair(library: Library, suggestions: Sequence["Suggestion"]) -> Pair | None:
+    for done, suggestion in enumerate(suggestions):
+        with suppress(BadRequest):  # one of them has been merged since
+            people = library.people.get(suggestion.person), library.people.get(suggestion.other)
+            samples = [sample for person in people if (sample := library.people.sample(person.id))]
+            return Pair(people, samples, suggestion.together, len(suggestions) - done)
+    return None
+
+
+def _ids(suggestion: "Suggestion") -> frozenset[int]:
+    return frozenset((suggestion.person, suggestion.other))
 
 
 class Questions(QWidget):
@@ -51,10 +56,12 @@ class Questions(QWidget):
         """The keys work while `keys` has the focus."""
         super().__init__(accessibleName="Same person?")
         styled(self, "card")
-        self._space, self._commands = space, commands
+        self._space, self._commands, self._keys = space, commands, keys
         self.pair: Pair | None = None
-        self._skipped: frozenset[frozenset[int]] = frozenset()
-        self._answering = False
+        self._suggestions: Sequence[Suggestion] = ()
+        self._skipped: set[frozenset[int]] = set()
+        self._answered: set[frozenset[int]] = set()
+        self._answering = self._saving = self._stale = False
         self._voices = [_Voice(space.listening, commands) for _ in range(2)]
         self._note = label("", "muted")
         action(keys, "Hear both", self.listen, "H", local=True)
@@ -73,8 +80,28 @@ class Questions(QWidget):
         self.hide()
 
     def reload(self) -> None:
-        skipped, current = self._skipped, self.pair.ids if self.pair else frozenset()
-        self._space.tasks.read(self, lambda: _next_pair(self._space.library, skipped, current), self._show)
+        """Finding suggestions can take seconds, so the questions go on from the last list meanwhile."""
+
+        def keep(suggestions: Sequence["Suggestion"]) -> None:
+            self._suggestions = suggestions
+            self._answered -= counted
+            self._ask_next()
+            if self._stale and self._keys.isVisible():
+                self.reload()
+
+        self._ask_next()
+        self._stale = self._space.tasks.waiting(self._note)
+        if not self._stale:
+            counted, most = set(self._answered), MOST + len(self._skipped)
+            self._space.tasks.job(lambda: self._space.library.suggestions.all(most), keep, key=self._note)
+
+    def _ask_next(self) -> None:
+        """The pair on show stays for as long as it is suggested, so that a key never answers for another."""
+        if not self._saving:
+            current = self.pair.ids if self.pair else None
+            left = [one for one in self._suggestions if _ids(one) not in self._skipped | self._answered]
+            left.sort(key=lambda one: _ids(one) != current)
+            self._space.tasks.read(self, lambda: _first_pair(self._space.library, left), self._show)
 
     def listen(self) -> None:
         if self.pair:
@@ -82,16 +109,20 @@ class Questions(QWidget):
             self._space.listening.play(Queue(parts, "Same person?", follow=False))
 
     def answer(self, same: bool) -> None:
+        def settled(answered: bool) -> None:
+            self._saving = False
+            if pair and answered:
+                self._answered.add(pair.ids)
+            self._ask_next()
+
         if pair := self._take():
-            if same:
-                self._commands.merge(pair.people, declined=self.reload)
-            else:
-                self._space.edit(lambda: self._space.library.people.keep_apart(*pair.ids), "Kept apart.")
+            self._saving = True
+            self._commands.merge(pair.people, settled) if same else self._commands.keep_apart(pair.people, settled)
 
     def skip(self) -> None:
         if pair := self._take():
-            self._skipped |= {pair.ids}
-            self.reload()
+            self._skipped.add(pair.ids)
+            self._ask_next()
 
     def _take(self) -> Pair | None:
         """Each question takes one answer."""

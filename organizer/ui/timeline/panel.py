@@ -45,8 +45,7 @@ class TimelinePanel(QStackedWidget):
         self._space, self._listening = space, space.listening
         self.opened: Opened | None = None
         self._matches: Sequence[Span] = ()
-        self._opening = False
-        self._followed: Span | None = None
+        self._opening = self._followed = False
         self.view = view = View(self)
         self.editing = Editing(space, view, self)
         self.overview, self.waveform, self.lanes = Overview(view), Waveform(view, space.tasks), Lanes(view)
@@ -77,6 +76,7 @@ class TimelinePanel(QStackedWidget):
     def _connect(self, moments: Moments) -> None:
         self._space.changed.connect(self._reload)
         self._listening.moved.connect(self._follow)
+        self._listening.changed.connect(self._follow_anew)
         self.view.selected.connect(self._keep_lane_in_sight)
         self.view.playhead_moved.connect(lambda: self.time_changed.emit(self.view.playhead, self.view.sheet.duration))
         self.waveform.sought.connect(self._seek)
@@ -237,13 +237,16 @@ class TimelinePanel(QStackedWidget):
         if not self._listening.playing:
             self.view.move_playhead(span.start)
 
+    def _follow_anew(self) -> None:
+        self._followed = False
+
     def _follow(self, span: Span, seconds: float) -> None:
         if self._shows(span):
             self.view.move_playhead(seconds, follow=True)
             return
         self.time_changed.emit(seconds, 0.0)
-        if self._listening.queue.follow and not self._opening and span is not self._followed:
-            self._followed = span
+        if self._listening.queue.follow and not self._opening and not self._followed:
+            self._followed = True
             self._open(lambda: self._space.library.recordings.at(span.path), lambda: self.view.reveal(span))
 
     def _seek(self, time: float) -> None:
