@@ -16,9 +16,10 @@ found = Analysis(
     excludes=["tkinter", "readline", "setuptools", "PIL", "PySide6.QtNetwork", "PySide6.QtTest", "onnx.reference"],
 )
 if sys.platform == "linux":
-    # These must be the system's own, to find its sound server, its fonts and its graphics driver.
-    systems = ("libportaudio", "libasound.so", "libjack", "libfontconfig", "libfreetype", "libstdc++", "libgcc_s.so")
-    found.binaries = [entry for entry in found.binaries if not Path(entry[0]).name.startswith(systems)]
+    # A desktop's own libraries must be used, to find its sound server, fonts and theme. These it may well lack.
+    pythons = ["bz2", "crypto", "expat", "ffi", "lzma", "sqlite3", "ssl", "uuid"]
+    qts = [f"xcb-{name}" for name in ("cursor", "icccm", "image", "keysyms", "render-util", "shape", "util", "xkb")]
+    found.exclude_system_libraries([f"lib{name}.so*" for name in [*pythons, *qts, "xkbcommon", "xkbcommon-x11"]])
 
 
 def executable(name, *, console):

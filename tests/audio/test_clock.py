@@ -157,7 +157,7 @@ def test_the_header_of_a_variable_rate_mp3_settles_how_much_was_lost(tmp_path):
     assert beep_times(analysed(tmp_path / "a.mp3")[0]) == pytest.approx(TIMES[-1:], abs=0.025)
 
 
-@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "webm", "m4a", "wma"])
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "webm", "m4a"])
 def test_a_file_cut_short_gives_its_start_and_says_so(made, tmp_path, suffix):
     whole = made(suffix)
     if suffix == "m4a":
@@ -170,7 +170,7 @@ def test_a_file_cut_short_gives_its_start_and_says_so(made, tmp_path, suffix):
     assert not len(Source(path).mono(10, 11))
 
 
-@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "aac", "opus", "ogg", "webm", "ts", "mpg"])
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "aac", "m4a", "opus", "ogg", "webm", "ts", "mpg"])
 def test_joined_files_follow_each_other(made, tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     path.write_bytes(made(suffix).read_bytes() * 2)

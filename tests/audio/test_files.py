@@ -118,7 +118,15 @@ def test_a_length_that_was_never_updated_is_not_believed(tmp_path, name, kind, m
     path = saved(tmp_path / name, VOICE, subtype="PCM_16", format=kind)
     data = bytearray(path.read_bytes())
     struct.pack_into(field, data, data.index(mark) + offset, stale)
+    if kind in ("WAV", "AIFF"):
+        struct.pack_into(field, data, 4, stale)
     path.write_bytes(data)
+    assert_is_the_voice(analysed(path))
+
+
+def test_a_tag_before_a_wav_is_passed_over(tmp_path):
+    path = saved(tmp_path / "a.wav", VOICE)
+    path.write_bytes(b"ID3\3\0\0\0\0\1\2" + bytes(130) + path.read_bytes())
     assert_is_the_voice(analysed(path))
 
 

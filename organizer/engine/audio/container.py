@@ -57,8 +57,7 @@ class _View(io.FileIO):
             return b""
         super().seek(self._part.start + at)
         data = super().read(size)
-        if self._part.patch:
-            offset, patch = self._part.patch
+        for offset, patch in self._part.patches:
             first, stop = max(offset, at), min(offset + len(patch), at + len(data))
             if first < stop:
                 data = data[: first - at] + patch[first - offset : stop - offset] + data[stop - at :]

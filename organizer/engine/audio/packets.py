@@ -17,6 +17,7 @@ from organizer.engine.audio.container import Container
 from organizer.engine.audio.landmarks import Landmark, Landmarks
 
 _BROADCAST = {"mpegts", "mpeg"}  # made to be cut and joined anywhere
+_STATE_LENGTH = {"mov", "matroska", "flac", "aiff", "wv", "ape", "tta"}  # for the rest FFmpeg may have guessed
 _UNSTAMPED = {"wmapro", "wmalossless", "wmavoice"}  # their decoders drop the stamps, so they are read from the start
 
 _RUN_UP = 0.2  # seconds that a decoder needs to settle
@@ -53,7 +54,7 @@ class Packets:
             counts_more = self.origin and length * (self.track.bit_rate or 0) / 8 > (container.input.size or 0)
             return length - end if counts_more else self._lost_end
         others_may_be_longer = self.track.duration is None and len(container.input.streams) > 1
-        return 0.0 if container.format in _BROADCAST or others_may_be_longer else length - end
+        return length - end if container.format in _STATE_LENGTH and not others_may_be_longer else 0.0
 
     def sampled_length(self) -> float:
         """A rough length from looking into the file, for when the header cannot be believed."""

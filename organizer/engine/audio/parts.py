@@ -15,8 +15,8 @@ class Part(NamedTuple):
 
     start: int
     end: int
-    patch: tuple[int, bytes] | None = None
-    """Bytes to read in place of those at this offset into the part."""
+    patches: tuple[tuple[int, bytes], ...] = ()
+    """Offsets into the part, each with the bytes to read in place of those that are there."""
 
     cut_short: bool = False
 
@@ -52,6 +52,7 @@ _TAG = re.compile(rb"ID3|TAG|APET|LIST|id3 ")
 _OGG_PAGE, _OGG_FIRST_PAGE = b"OggS\0", b"OggS\0\2"
 _OGG_SERIAL = slice(14, 18)
 _OGG_LONGEST_PAGE = 65_307
+_BOX = struct.Struct(">I4sQ")
 _FLAC_START = b"fLaC\0\0\0\x22"
 _ALWAYS_SEARCHED = 1 << 25
 _SEARCH_STEP = 1 << 20
@@ -64,15 +65,19 @@ def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
 
 def find_parts(file: BinaryIO, size: int) -> list[Part]:
     head = read_at(file, 0, 32)
-    if head.startswith((_OGG_PAGE, b"fLaC")):
-        starts = _ogg_links(file, size, head[_OGG_SERIAL]) if head.startswith(_OGG_PAGE) else _flac_starts(file, size)
-        return [Part(start, end) for start, end in zip(starts, [*starts[1:], size], strict=True)]
-    if head[:4] not in _CHUNKED or head[8:12] == b"AVI ":
-        return [Part(0, size)]
-    parts = [_chunked_part(file, 0, size)]
-    while parts[-1].end < size:
-        parts.append(_chunked_part(file, parts[-1].end, size))
-    return parts
+    start = 10 + sum(byte << 7 * n for n, byte in enumerate(head[9:5:-1])) if head.startswith(b"ID3") else 0
+    if read_at(file, start, 4) in _CHUNKED and head[8:12] != b"AVI ":
+        parts = [_chunked_part(file, start, size)]
+        while parts[-1].end < size:
+            parts.append(_chunked_part(file, parts[-1].end, size))
+        return parts
+    if head.startswith(_OGG_PAGE):
+        starts = _ogg_links(file, size, head[_OGG_SERIAL])
+    elif head.startswith(b"fLaC"):
+        starts = _flac_starts(file, size)
+    else:
+        starts = _mp4_starts(file, size) if head[4:8] == b"ftyp" else [0]
+    return [Part(start, end) for start, end in zip(starts, [*starts[1:], size], strict=True)]
 
 
 def _chunked_part(file: BinaryIO, start: int, end: int) -> Part:
@@ -87,11 +92,15 @@ def _chunked_part(file: BinaryIO, start: int, end: int) -> Part:
     offset, field = _RF64_SIZE if magic in (b"RF64", b"BW64") else (found + chunks.name_length - start, chunks.size)
     (declared,) = field.unpack(read_at(file, start + offset, field.size))
     unknown = 256**field.size - 1
-    if counted_from + declared > end:
-        return Part(start, end, cut_short=declared < unknown - 255 and declared not in _STREAMED)
-    if counted_from + declared > body and (stop := _trailer_end(file, chunks, start, counted_from + declared, end)):
+    declared_end = counted_from + declared
+    if body < declared_end <= end and (stop := _trailer_end(file, chunks, start, declared_end, end)):
         return Part(start, stop)
-    return Part(start, end, (offset, field.pack(min(end - counted_from, unknown))))
+    cut_short = declared_end > end and declared < min(unknown - 255, 1 << 62) and declared not in _STREAMED
+    patches = [(offset, field.pack(min(end - counted_from, unknown)))]
+    if magic in (b"FORM", b"riff"):  # FFmpeg goes by the size of the whole, too
+        whole = end - start - (counted_from - found)
+        patches.append((chunks.name_length, field.pack(min(whole, unknown))))
+    return Part(start, end, tuple(patches), cut_short)
 
 
 def _chunk(file: BinaryIO, chunks: _Chunks, at: int) -> tuple[bytes, int]:
@@ -147,6 +156,19 @@ def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[int]:
 def _flac_starts(file: BinaryIO, size: int) -> list[int]:
     """A large file is not searched. If it is joined, its stamps start again, and a few frames are lost there."""
     return [0, *(at for at in _search(file, size if size <= _ALWAYS_SEARCHED else 0, _FLAC_START) if at)]
+
+
+def _mp4_starts(file: BinaryIO, size: int) -> list[int]:
+    starts, at = [0], 0
+    while at < size:
+        length, name, long_length = _BOX.unpack(read_at(file, at, _BOX.size).ljust(_BOX.size, b"\0"))
+        length = long_length if length == 1 else length
+        if length < 8 or name == b"moof":  # fragments are many, and FFmpeg joins those itself
+            break
+        if name == b"ftyp" and at:
+            starts.append(at)
+        at += length
+    return starts
 
 
 def _search(file: BinaryIO, size: int, mark: bytes) -> Iterator[int]:
