@@ -3,11 +3,9 @@
 Every function here is called inside the write that made the change, so a kill leaves nothing half done.
 """
 
-from organizer.library import clips, duplicates, emotions, emotions_schema, linking, search_schema, taught, teaching
+from organizer.library import clips, duplicates, emotions, linking, taught
 from organizer.library.history import Change
 from organizer.library.store import Store
-
-TABLES: list[str] = [search_schema.TABLES, linking.TABLES, teaching.TABLES, emotions_schema.TABLES]
 
 
 def link(store: Store, recording: int) -> None:
