@@ -18,6 +18,10 @@ from organizer.library import evidence, timelines
 from organizer.library.filters import Clause, among
 from organizer.library.store import Store
 
+GONE = """SELECT recording FROM files AS gone WHERE presence = 'missing' AND recording IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM files WHERE recording = gone.recording AND presence != 'missing')"""
+"""Recordings whose files have been deleted. They stay in the index, in case they come back, but are not shown."""
+
 SETTLED = 2048
 """Key samples are drawn again each time that a space doubles, until it has this many clips."""
 

@@ -10,7 +10,7 @@ from organizer.engine.similarity import fingerprint
 from organizer.engine.similarity.clips import sounds
 from organizer.engine.similarity.fingerprint import Copy, Landmarks
 from organizer.engine.timeline import Segment
-from organizer.library import evidence, timelines
+from organizer.library import clips, evidence, timelines
 from organizer.library.filters import among
 from organizer.library.matches import Duplicate
 from organizer.library.store import Store
@@ -83,9 +83,9 @@ def _sound_alike(store: Store, recording: int, ours: Evidence, theirs: Evidence,
 
 
 def listed(store: Store, recording: int | None = None) -> list[Duplicate]:
-    query = """SELECT recording, other, offset, seconds, max(a.duration, b.duration) - seconds > ?, decibels
+    query = f"""SELECT recording, other, offset, seconds, max(a.duration, b.duration) - seconds > ?, decibels
         FROM duplicates JOIN recordings AS a ON a.id = recording JOIN recordings AS b ON b.id = other
-        WHERE {} ORDER BY recording, other"""
+        WHERE {{}} AND recording NOT IN ({clips.GONE}) AND other NOT IN ({clips.GONE}) ORDER BY recording, other"""
     where, values = ("recording < other", []) if recording is None else ("recording = ?", [recording])
     return [
         Duplicate(one, other, round(offset, 3), round(seconds, 3), bool(trimmed), round(decibels, 1))

@@ -39,7 +39,7 @@ def sample(store: Store, space: Space, kinds: Sequence[int], where: Clause) -> n
     cells = _cells(space, kinds)
     chosen = f"""(cell, recording, start, end) IN (
         SELECT cell, recording, start, end FROM clips INDEXED BY clips_by_recording
-        WHERE {where.sql} AND +cell IN ({cells.sql})
+        WHERE {where.sql} AND +cell IN ({cells.sql}) AND recording NOT IN ({clips.GONE})
         ORDER BY row_number() OVER (PARTITION BY recording ORDER BY {_SHUFFLED}), {_SHUFFLED} LIMIT {SAMPLE})"""
     found = clips.read(store, space.name, Clause(chosen, (*where.values, *cells.values)))
     return found[np.lexsort((found["end"], found["start"], found["recording"]))]
@@ -89,7 +89,8 @@ def refresh(store: Store) -> None:
 
 def _state(store: Store) -> str:
     """Changes whenever music or sounds come or go."""
-    return str(store.rows(f"SELECT total(size), total(size * id) FROM cells WHERE kind IN {_GROUPED}"))
+    sizes = store.rows(f"SELECT total(size), total(size * id) FROM cells WHERE kind IN {_GROUPED}")
+    return str([sizes, store.value(f"SELECT total(recording) FROM ({clips.GONE})")])
 
 
 def _find(store: Store, space: Space) -> Iterator[tuple[np.ndarray, list[tuple[int, float, float]]]]:
@@ -105,8 +106,10 @@ def _find(store: Store, space: Space) -> Iterator[tuple[np.ndarray, list[tuple[i
         typical = drawn["descriptor"][[own[0] for own in groups]]
         reach = np.array([np.quantile(distances[own[0], own], 0.9) for own in groups])
         ids, judged = store.column(*_cells(space, _GROUPED)), set(drawn[_PLACE].tolist())
+        gone = store.column(clips.GONE)
         for first in range(0, len(ids), _CELLS_AT_ONCE):
             more = clips.read(store, space.name, among("cell", ids[first : first + _CELLS_AT_ONCE]))
+            more = more[~np.isin(more["recording"], gone)]
             far = space.distances(typical, more["descriptor"])
             nearest = np.where((far <= reach[:, None]).any(axis=0), (far / (reach[:, None] + 1e-6)).argmin(axis=0), -1)
             for number, own in enumerate(members):

@@ -50,19 +50,15 @@ def findable(evidence: Evidence, method: Method, timeline: Timeline) -> list[Des
     return [sounds(evidence, method, clips), *_voices(evidence, method, timeline["speaker"], turns)]
 
 
-def example(
-    evidence: Evidence, method: Method, timeline: Timeline, span: Segment
-) -> tuple[Described, Described | None]:
-    """One span as a query: its sound, and the voice of whoever speaks most in it, if anyone does."""
+def example(evidence: Evidence, method: Method, timeline: Timeline, span: Segment) -> list[Described]:
+    """One span as a query: its sound, then each kind of voiceprint of whoever speaks most in it, the best first."""
     heard = [part for part in crop(timeline["class"], [span]) if part.label != "silence"] or [span]
     [clip] = _classed([Segment(heard[0].start, heard[-1].end)], timeline["class"])
     turns = crop(timeline["speaker"], [span])
     speaker = max(sorted({turn.label for turn in turns}), key=lambda label: total(labelled(turns, label)), default="")
     own = labelled(turns, speaker)
-    voices = _voices(
-        evidence, method, timeline["speaker"], [Segment(own[0].start, own[-1].end, speaker)] if own else []
-    )
-    return sounds(evidence, method, [clip]), next(iter(voices), None)
+    spoken = [Segment(own[0].start, own[-1].end, speaker)] if own else []
+    return [sounds(evidence, method, [clip]), *_voices(evidence, method, timeline["speaker"], spoken)]
 
 
 def _even_parts(turns: Sequence[Segment]) -> list[Segment]:
@@ -119,20 +115,20 @@ def sounds(evidence: Evidence, method: Method, clips: Sequence[Segment]) -> Desc
 
 
 def _voices(evidence: Evidence, method: Method, turns: Sequence[Segment], clips: Sequence[Segment]) -> list[Described]:
-    """Clips labelled with their speakers, by the best kind of voiceprint. The papers' voices are densities already."""
+    """Clips labelled with their speakers, by each kind of voiceprint. The papers' voices are densities already."""
     if isinstance(method.speakers, BicDiarizer):
         return []
     found: dict[str, list[tuple[Segment, np.ndarray]]] = {}
     for speaker in dict.fromkeys(clip.label for clip in clips):
         own = labelled(turns, speaker)
         starts, ends = np.array([(turn.start, turn.end) for turn in own]).T
-        kind, usual = next(iter(method.speakers.voiceprints(evidence, own).items()))
+        usual = method.speakers.voiceprints(evidence, own)
         for clip in labelled(clips, speaker):
             spoken = crop(own[np.searchsorted(ends, clip.start) : np.searchsorted(starts, clip.end)], [clip])
-            voice = method.speakers.voiceprints(evidence, spoken).get(kind, usual) if spoken else usual
-            found.setdefault(kind, []).append(
-                (replace(clip, label="speech"), unit(voice) + _SPEAKER_SHARE * unit(usual))
-            )
+            heard = method.speakers.voiceprints(evidence, spoken) if spoken and spoken != own else usual
+            for kind, voice in usual.items():
+                blend = unit(heard.get(kind, voice)) + _SPEAKER_SHARE * unit(voice)
+                found.setdefault(kind, []).append((replace(clip, label="speech"), blend))
     return [
         Described(space := Directions(kind), [clip for clip, _ in pairs], space.pack(np.array([v for _, v in pairs])))
         for kind, pairs in found.items()
