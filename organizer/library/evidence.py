@@ -3,7 +3,9 @@
 import hashlib
 import json
 import tempfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,18 +18,22 @@ from organizer.engine.grid import CELL
 from organizer.engine.timeline import Segment
 from organizer.library.store import EVIDENCE, Store
 
+WORTH_PACKING = 0.85
+"""An array that would keep more of its size than this is left as it is, and so is read at once."""
+
 
 class _Arrays(Mapping[str, np.ndarray]):
     """Reads each array when it is first asked for."""
 
     def __init__(self, path: Path) -> None:
         self._file = safe_open(path, "numpy")
+        self._packed = self._file.metadata() or {}
         self._read: dict[str, np.ndarray | None] = dict.fromkeys(self._file.keys())
 
     def __getitem__(self, name: str) -> np.ndarray:
         array = self._read[name]
         if array is None:
-            array = self._read[name] = self._file.get_tensor(name)
+            array = self._read[name] = _unpacked(self._file.get_tensor(name), self._packed.get(name))
         return array
 
     def __contains__(self, name: object) -> bool:
@@ -40,14 +46,35 @@ class _Arrays(Mapping[str, np.ndarray]):
         return len(self._read)
 
 
+def _packed(arrays: Mapping[str, np.ndarray]) -> bytes:
+    """Arrays that compress well are stored as bytes, with their type and shape in the file's metadata."""
+    tensors, packed = {}, {}
+    for name, array in arrays.items():
+        tensors[name] = np.ascontiguousarray(array)
+        deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # as small as the default on these, and three times as fast
+        data = deflate.compress(tensors[name].tobytes()) + deflate.flush()
+        if len(data) + 50 < WORTH_PACKING * array.nbytes:
+            tensors[name], packed[name] = np.frombuffer(data, np.uint8), json.dumps([array.dtype.str, *array.shape])
+    return save(tensors, packed)
+
+
+def _unpacked(stored: np.ndarray, packing: str | None) -> np.ndarray:
+    if packing is None:
+        return stored
+    dtype, *shape = json.loads(packing)
+    return np.frombuffer(bytearray(zlib.decompress(stored.data)), dtype).reshape(shape)
+
+
 def load(store: Store, recording: int) -> Evidence | None:
-    """None if the recording has not been analysed, or the file has been lost; the next scan then remakes it."""
+    """None if the recording has not been analysed, or the file is lost or cut short; the next scan then remakes it."""
     query = "SELECT duration, models, evidence FROM analyses JOIN recordings ON id = recording WHERE id = ?"
     for duration, models, name in store.rows(query, [recording]):
-        try:
-            return Evidence(duration, tuple(json.loads(models)), _Arrays(store.folder / EVIDENCE / name))
-        except (OSError, SafetensorError):
-            return None
+        path = store.folder / EVIDENCE / name
+        with suppress(OSError):
+            try:
+                return Evidence(duration, tuple(json.loads(models)), _Arrays(path))
+            except SafetensorError:
+                path.unlink()
     return None
 
 
@@ -59,7 +86,7 @@ def write(store: Store, name: str, evidence: Evidence) -> None:
     """The file appears whole or not at all."""
     folder = store.folder / EVIDENCE
     folder.mkdir(0o700, exist_ok=True)
-    data = save({key: np.ascontiguousarray(array) for key, array in evidence.arrays.items()})
+    data = _packed(evidence.arrays)
     handle, draft = tempfile.mkstemp(".part", dir=folder)
     try:
         with open(handle, "wb") as file:  # noqa: PTH123

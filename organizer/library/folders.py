@@ -72,13 +72,13 @@ class Folders:
                 raise BadRequest(f"{readable(root)} is not in the library.")
             if self._within_folder(root):
                 self._store.run("INSERT OR IGNORE INTO left_out VALUES (?)", [os.fsencode(root)])
-        self._sweep()
+        self._tidy()
 
     def clear_missing(self) -> int:
         """Take out the files that have gone from folders that are still there. Gives their number."""
         with self._store.write():
             count = self._delete(Clause("presence = 'missing'"))
-        self._sweep()
+        self._tidy()
         return count
 
     def outdated(self) -> int:
@@ -105,7 +105,8 @@ class Folders:
             analyses.release(self._store, recording)
         return len(recordings)
 
-    def _sweep(self) -> None:
-        from organizer.library import analyses
+    def _tidy(self) -> None:
+        from organizer.library import analyses, emotions
 
+        emotions.settle(self._store)
         analyses.sweep(self._store)

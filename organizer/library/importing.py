@@ -15,7 +15,7 @@ from organizer.engine.analysis import Analysis, analyze_source
 from organizer.engine.audio.source import Source, UnreadableAudio
 from organizer.engine.cores import available_cores
 from organizer.engine.methods import Method
-from organizer.library import analyses, intake, linking
+from organizer.library import analyses, emotions, intake, linking
 from organizer.library.errors import BadRequest, LibraryError
 from organizer.library.paths import prefix, stored_path
 from organizer.library.processes import Processes
@@ -137,6 +137,7 @@ class Import:
             if self._workload.current or not self._store.value("SELECT importing FROM state"):
                 return
             linking.settle(self._store, self._pace)
+            emotions.settle(self._store, self._pace)
             analyses.sweep(self._store)
             with self._store.write(durable=False):
                 self._store.run("UPDATE state SET importing = 0")

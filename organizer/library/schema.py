@@ -206,9 +206,10 @@ FROM people LEFT JOIN identities ON person = id;
 
 
 def _first() -> str:
-    from organizer.library import upkeep
+    from organizer.library import emotions_schema, linking, search_schema, teaching
 
-    return _PLACES + _SAID + _FOUND + _SHOWN + "".join(upkeep.TABLES)
+    features = (search_schema, linking, teaching, emotions_schema)
+    return _PLACES + _SAID + _FOUND + _SHOWN + "".join(feature.TABLES for feature in features)
 
 
 MIGRATIONS = [_first]

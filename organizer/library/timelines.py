@@ -1,15 +1,17 @@
 """The timeline that is shown: what analysis found, with the user's corrections laid over it."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
 from organizer.engine import decide, methods
 from organizer.engine.methods import Method
-from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment, Track, crop, labelled, merge, subtract
+from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment, Track, labelled, merge, subtract
 from organizer.library import evidence, upkeep, voices
 from organizer.library.errors import LibraryError
 from organizer.library.history import Change
@@ -135,9 +137,9 @@ def _corrections(store: Store, recording: int, track: Track, *, present: bool = 
     return [Segment(start, min(end, duration), label) for start, end, label in rows if start < duration]
 
 
-def _layered(under: list[Segment], over: list[Segment], erased: Sequence[Segment] = (), voice: int = 0) -> list[Shown]:
+def _layered(under: list[Segment], over: list[Segment], erased: Sequence[Segment] = ()) -> list[Shown]:
     rest = subtract(under, [*over, *erased]) if over or erased else under
-    return [(segment, voice, False) for segment in rest] + [(segment, voice, True) for segment in over]
+    return [(segment, 0, False) for segment in rest] + [(segment, 0, True) for segment in over]
 
 
 def _classes(store: Store, recording: int) -> None:
@@ -213,22 +215,38 @@ def _count_again(store: Store, recording: int, count: int | None) -> None:
 
 
 def _emotions(store: Store, recording: int) -> None:
-    under, over = found(store, recording, "emotion"), _corrections(store, recording, "emotion")
+    """Cut to the turns and filled out with neutral. One correction runs this on every recording of a person."""
+    layered = _layered(found(store, recording, "emotion"), _corrections(store, recording, "emotion"))
+    judged = sorted((one.end, one.start, one.label, one.confidence, corrected) for one, _, corrected in layered)
     shown: list[Shown] = []
-    for voice, own in turns(store, recording).items():
-        judged = crop(under, own)
-        judged += [replace(gap, label="neutral", confidence=UNJUDGED) for gap in subtract(own, judged)]
-        shown += _layered(judged, crop(over, own) if over else [], voice=voice)
+    query = "SELECT start, end, voice FROM segments WHERE recording = ? AND track = 'speaker'"
+    for time, stop, voice in store.rows(query, [recording]):
+        at = bisect_right(judged, time, key=itemgetter(0))
+        while time < stop:
+            end, start, label, confidence, corrected = judged[at] if at < len(judged) else (stop, stop, "", 0.0, False)
+            if start > time:
+                end, label, confidence, corrected = start, "neutral", UNJUDGED, False
+            else:
+                at += 1
+            if end > time:
+                shown.append((Segment(time, min(end, stop), label, confidence), voice, corrected))
+                time = end
     _write(store, recording, "emotion", shown)
 
 
 def _write(store: Store, recording: int, track: Track, shown: Iterable[Shown]) -> None:
-    for table in ("segments", "totals"):
-        store.run(f"DELETE FROM {table} WHERE recording = ? AND track = ?", [recording, track])
+    """Only the rows that differ are touched."""
+    own, key = "WHERE recording = ? AND track = ?", (recording, track)
+    wanted = {(one.label, one.start, one.end, one.confidence, voice, corrected) for one, voice, corrected in shown}
+    stored = set(store.rows(f"SELECT label, start, end, confidence, voice, corrected FROM segments {own}", key))
+    if wanted == stored:
+        return
     store.run_many(
-        "INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(recording, track, s.label, s.start, s.end, s.confidence, voice, corrected) for s, voice, corrected in shown],
+        f"DELETE FROM segments {own} AND label = ? AND start = ?", [key + row[:2] for row in stored - wanted]
     )
+    added = [key + row for row in sorted(wanted - stored)]
+    store.run_many("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?)", added)
+    store.run(f"DELETE FROM totals {own}", key)
     store.run(
         """INSERT INTO totals SELECT recording, track, label, voice, sum(end - start), max(confidence)
         FROM segments WHERE recording = ? AND track = ? GROUP BY label, voice""",
