@@ -4,6 +4,7 @@ python -m benchmarks.window_samples FOLDER
 """
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import cycle
@@ -76,12 +77,17 @@ def family(folder: Path, number: int) -> Truth:
     return truth
 
 
-def field(folder: Path, calls: int, *, name: str = "Dawn at the marsh 2025-05-11") -> Truth:
-    """Wind, rain and insects, with a crow now and then."""
+def field(folder: Path, calls: int) -> Truth:
+    """Changing weather, and over it one crow that calls now and then, from near and far."""
     weather = cycle([_takes(label, 5, label=label) for label in ("wind", "rain", "crickets", "wind", "frog")])
-    crows = _takes("crow", 5, label="crow")
-    parts = [part for _ in range(calls) for part in (*(next(next(weather)) for _ in range(4)), next(crows))]
-    return _write(folder / f"{name}.flac", parts, pause=0.0)
+    [(bird, _)] = Counter(clip.group for clip in corpus.clips("test", label="crow")).most_common(1)
+    crow, chance = _takes("crow", 5, group=bird), np.random.default_rng(0)
+    parts: list[Part] = []
+    for _ in range(calls):
+        parts += [(label, samples / 3) for label, samples in (next(next(weather)) for _ in range(4))]
+        call = next(crow)[1][chance.integers(RATE // 2) :] * chance.uniform(0.6, 1.2)
+        parts.append(("crow", call + np.resize(parts[-1][1], len(call))))
+    return _write(folder / "Marsh at dawn 2025-05-11.flac", parts, pause=0.0)
 
 
 if __name__ == "__main__":

@@ -115,13 +115,11 @@ def action(
     return made
 
 
-def tool(command: QAction, *, text: bool = False) -> QToolButton:
+def tool(command: QAction) -> QToolButton:
     """A flat button for a command."""
     made = by_tab(named(QToolButton(), command.iconText()))
     made.setDefaultAction(command)
     made.setIconSize(QSize(18, 18))
-    if text:
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
 

@@ -50,9 +50,7 @@ class MapPage(QWidget):
             self.map.lassoed.connect(self._list)
         self.map.set_points(points)
         self.hint.setText(
-            words.dotted(self._title, words.count(len(points), "clip"), "near ones sound alike")
-            if points
-            else "Nothing to show yet."
+            words.dotted(self._title, words.count(len(points), "clip")) if points else "Nothing to show yet."
         )
 
     def _hear(self, point: Point) -> None:

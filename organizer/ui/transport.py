@@ -1,7 +1,7 @@
 """The play controls along the foot of the window."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu, QToolButton, QWidget
 
 from organizer.library.text import readable
@@ -9,6 +9,7 @@ from organizer.ui import icons, words
 from organizer.ui.controls import Line, action, by_tab, column, having, label, named, offer, row, styled, tool
 from organizer.ui.workspace import Workspace
 
+_NARROWEST = 520
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 
 
@@ -49,13 +50,19 @@ class Transport(QWidget):
         buttons = tool(self.previous), styled(tool(self.play), "play"), tool(self.next)
         layout = row(*buttons, self.time, margins=(12, 6, 8, 6))
         layout.addLayout(column(self.title, self.detail, gap=0), 1)
-        layout.addLayout(
-            row(self.speed, *(tool(a, text=True) for a in (self.loop, self.skip, self.even)), device, gap=4)
-        )
+        self._switches = [tool(command) for command in (self.loop, self.skip, self.even)]
+        layout.addLayout(row(self.speed, *self._switches, device, gap=4))
+        self.setMinimumWidth(_NARROWEST)
         self.setLayout(layout)
         QShortcut(QKeySequence(Qt.Key.Key_Space), self, self._space_pressed, autoRepeat=False)
         listening.changed.connect(self._show_state)
         self._show_state()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The switches give up their words before the name of what is playing has to."""
+        roomy, style = self.width() > 66 * self.fontMetrics().height(), Qt.ToolButtonStyle
+        for switch in self._switches:
+            switch.setToolButtonStyle(style.ToolButtonTextBesideIcon if roomy else style.ToolButtonIconOnly)
 
     def _space_pressed(self) -> None:
         """Space still presses a button that was reached with Tab."""

@@ -62,6 +62,7 @@ class Window(QMainWindow):
         self.show_page("recordings")
         self.navigator.reload()
         self.browser.show_filter(Filter())
+        self.timeline.open_entry(space.preferences.entry)
         QTimer.singleShot(500, self, self._look_around)
 
     def _assemble(self) -> None:
@@ -99,7 +100,7 @@ class Window(QMainWindow):
         self.timeline.picked.connect(self._picked)
         self.timeline.time_changed.connect(self.transport.show_time)
         self.timeline.wanted_first.connect(self.importing.first)
-        self.similar.found.connect(self.timeline.show_matches)
+        self.similar.found.connect(self.timeline.view.show_matches)
         self.similar.upgrade_asked.connect(self.importing.analyse_outdated)
         self.transport.skipping_changed.connect(self.timeline.remix)
         self.importing.changed.connect(self._importing_changed)
@@ -110,6 +111,7 @@ class Window(QMainWindow):
         self._centre.setCurrentWidget(self.people if page == "people" else self._rows)
         self._pages.setCurrentWidget({"map": self.map, "duplicates": self.duplicates}.get(page, self.browser))
         self.similar.setVisible(self.space.preferences.show_similar and page != "people")
+        self.timeline.setVisible(page != "map")
         self.tree.show_place(self.browser.filter, page)
         self._reload_page()
 
@@ -206,6 +208,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         kept = self.space.preferences
         kept.geometry, kept.columns, kept.rows = self.saveGeometry(), self._columns.saveState(), self._rows.saveState()
+        kept.entry = self.timeline.opened.entry.id if self.timeline.opened else 0
         kept.settings.sync()
         self.importing.close()
         self.space.listening.stop()

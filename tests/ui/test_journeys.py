@@ -131,7 +131,7 @@ def test_mark_a_bird_find_the_others_teach_it_and_export_the_labels(corpus, soun
     user.mark(calls[0].start, calls[0].end)
     similar = user.window.similar
     assert sum(total(crop([span], calls[1:])) > 1 for span in similar.matches.items[:5]) >= 2
-    assert user.lanes("match")
+    assert user.timeline.view.matches
     user.shot("3-similar")
 
     row = next(row for row, span in enumerate(similar.matches.items) if total(crop([span], calls)) > span.duration / 2)

@@ -98,7 +98,7 @@ class LibraryTree(QTreeWidget):
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setExpandsOnDoubleClick(False)
         self.setItemDelegate(_Delegate(self))
-        self.setMinimumWidth(170)
+        self.setMinimumWidth(205)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._filter, self._page = Filter(), "recordings"
         self.keyed = False

@@ -31,7 +31,6 @@ class Question(QDialog):
     ) -> None:
         super().__init__(parent.window() if parent else None)
         self.setWindowTitle(title)
-        self.setMinimumWidth(400)
         self.buttons = QDialogButtonBox()
         self.verb = self.buttons.addButton(words.literal(verb), QDialogButtonBox.ButtonRole.AcceptRole)
         if cancel:
@@ -40,6 +39,7 @@ class Question(QDialog):
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(self.deleteLater)
         heading = label(title, "title", wrap=True)
+        heading.setMinimumWidth(380)
         self.setLayout(column(heading, *body, self.buttons, margins=(20, 18, 20, 16), gap=12))
         self.verb.setDefault(True)
 

@@ -18,7 +18,7 @@ from organizer.ui.timeline.view import Selection, View
 HEIGHT = 24
 _CROWDED = 50  # more segments than this in sight are drawn as one image
 _SHORTEST = 0.05
-_GLYPHS = {"class": "wave", "emotion": "happy", "star": "starred", "note": "note", "match": "similar"}
+_GLYPHS = {"class": "wave", "emotion": "happy", "star": "starred", "note": "note"}
 
 
 class Lanes(Strip):
@@ -31,10 +31,10 @@ class Lanes(Strip):
     dragged_out = Signal()
     row_shown = Signal(int)
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, above: Strip) -> None:
         super().__init__(view, "Lanes of speakers, emotion and sounds")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._row = 0
+        self._above, self._row = above, 0
         self._pressed: QPoint | None = None
         self._held: tuple[Selection, str] | None = None
         view.changed.connect(self._follow_view)
@@ -47,6 +47,10 @@ class Lanes(Strip):
     @property
     def current(self) -> Lane | None:
         return self.rows[self._row] if self._row < len(self.rows) else None
+
+    def area(self) -> QRect:
+        """In line with the strip above, whether or not there is a scroll bar."""
+        return QRect(GUTTER, 0, self._above.area().width(), self.height())
 
     def lane_at(self, y: int) -> Lane | None:
         return self.rows[y // HEIGHT] if 0 <= y // HEIGHT < len(self.rows) else None
@@ -80,7 +84,7 @@ class Lanes(Strip):
             for row, lane in enumerate(self.rows):
                 band = QRect(0, row * HEIGHT, self.width(), HEIGHT)
                 if band.intersects(event.rect()):
-                    painter.fillRect(band.adjusted(12, 0, -self.margin, 1 - HEIGHT), colours().raised)
+                    painter.fillRect(12, band.top(), self.area().right() - 11, 1, colours().raised)
                     if event.rect().left() < GUTTER:
                         self._draw_name(painter, lane, band.top(), row == self._row and self.hasFocus())
                     self._draw_lane(painter, lane, band.top())
@@ -109,7 +113,7 @@ class Lanes(Strip):
 
     def _ink(self, lane: Lane, label: str) -> QColor:
         c = colours()
-        colour = {"star": c.classes["music"], "match": c.accent}.get(lane.track) or c.of(lane.track, label, lane.person)
+        colour = c.of(lane.track, label, lane.person) if lane.editable else c.classes["music"]
         dim = label in BACKGROUND or (lane.person is not None and not self.view.audible(lane))
         return faded(colour, 0.35) if dim else colour
 

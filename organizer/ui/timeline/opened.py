@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from organizer.engine.features.waveform import amplitudes
-from organizer.engine.timeline import Segment, Track, merge
+from organizer.engine.timeline import Segment, Track
 from organizer.library import Entry, Library, Mark, Span
 from organizer.ui.timeline.sheet import Lane, Outline, Sheet
 
@@ -47,7 +47,7 @@ def read(library: Library, entry: Entry | None, before: Opened | None) -> Opened
         peaks = library.recordings.peaks(recording)
         outline = Outline(np.zeros(0) if peaks is None else amplitudes(peaks))
     classes = Lane("class", "Class", opened.timeline["class"])
-    return replace(opened, sheet=Sheet(entry.duration, outline, classes, tuple(_lanes(opened))))
+    return replace(opened, sheet=Sheet(entry.duration, outline, classes, tuple(_lanes(opened)), recording))
 
 
 def _lanes(opened: Opened) -> Iterator[Lane]:
@@ -60,20 +60,14 @@ def _lanes(opened: Opened) -> Iterator[Lane]:
     yield from (Lane("speaker", own[0].label, own, person) for person, own in turns.items())
     if opened.timeline["emotion"]:
         yield Lane("emotion", "Emotion", opened.timeline["emotion"])
-    heard = [Lane("sound", label, own) for label, own in sounds.items()]
-    yield from sorted(heard, key=lambda lane: (lane.title == "speech", lane.title))
+    sounds.pop("speech", None)  # the class lane shows it
+    yield from (Lane("sound", label, own) for label, own in sorted(sounds.items()))
     for kind, title in (("star", "Starred"), ("note", "Notes")):
         marked = [
             Segment(m.start, m.end, m.text) for m in opened.marks if m.kind == kind and m.start is not None and m.end
         ]
         if marked:
             yield Lane(kind, title, sorted(marked))
-
-
-def with_matches(sheet: Sheet, matches: Sequence[Span]) -> Sheet:
-    """The sheet with a lane, at the foot, for what a search has found in it."""
-    found = merge(Segment(match.start, match.end) for match in matches)
-    return replace(sheet, lanes=(*sheet.lanes, Lane("match", "Similar", found))) if found else sheet
 
 
 def sketches(path: Path) -> Iterator[Sheet]:

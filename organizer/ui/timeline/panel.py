@@ -1,6 +1,6 @@
 """The timeline of the open recording: its strips, kept in step with the library and with what is playing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QStackedWidget
@@ -18,15 +18,12 @@ from organizer.ui.timeline import playing
 from organizer.ui.timeline.editing import Editing
 from organizer.ui.timeline.heading import Heading
 from organizer.ui.timeline.lanes import HEIGHT, Lanes
-from organizer.ui.timeline.opened import Opened, read, sketches, with_matches
+from organizer.ui.timeline.opened import Opened, read, sketches
 from organizer.ui.timeline.overview import Overview
 from organizer.ui.timeline.sheet import Lane, Sheet
-from organizer.ui.timeline.strip import MARGIN
 from organizer.ui.timeline.view import Selection, View
 from organizer.ui.timeline.waveform import Waveform
 from organizer.ui.workspace import Workspace
-
-_SCROLL_BAR = 10
 
 
 class TimelinePanel(QStackedWidget):
@@ -44,11 +41,11 @@ class TimelinePanel(QStackedWidget):
         styled(self, "sheet")
         self._space, self._listening = space, space.listening
         self.opened: Opened | None = None
-        self._matches: Sequence[Span] = ()
         self._opening = self._followed = False
         self.view = view = View(self)
         self.editing = Editing(space, view, self)
-        self.overview, self.waveform, self.lanes = Overview(view), Waveform(view, space.tasks), Lanes(view)
+        self.overview, self.waveform = Overview(view), Waveform(view, space.tasks)
+        self.lanes = Lanes(view, self.waveform)
         kept = space.preferences.spectrogram
         self.spectrogram = action(self, "Spectrogram", self._show_source, "Ctrl+G", icon="spectrogram", checked=kept)
         self.zoom_out = action(self, "Zoom out", lambda: view.zoom(0.5), "Ctrl+-", icon="zoom-out")
@@ -60,10 +57,8 @@ class TimelinePanel(QStackedWidget):
         self.heading = Heading(star, tools, self._review)
         self._scroll = having(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(self.lanes)
-        self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._scroll.setStyleSheet("QScrollArea, QScrollArea > QWidget { background: transparent; }")
         self.lanes.setAutoFillBackground(False)
-        self.lanes.margin = MARGIN - _SCROLL_BAR
         layout = column(self.heading, self.overview, self.waveform, self._scroll, gap=2)
         layout.setStretch(2, 2)
         layout.setStretch(3, 4)
@@ -119,11 +114,6 @@ class TimelinePanel(QStackedWidget):
             self._select(span)
         else:
             self._open(lambda: self._space.library.recordings.entry_of(span.recording), lambda: self._select(span))
-
-    def show_matches(self, matches: Sequence[Span]) -> None:
-        self._matches = matches
-        if self.opened and self.opened.entry.recording:
-            self.view.revise(self._sheet(self.opened))
 
     def play(self) -> None:
         """The marked span if there is one, or else on from the playhead."""
@@ -190,19 +180,14 @@ class TimelinePanel(QStackedWidget):
         self._show_source()
         self._space.tasks.cancel(self.view)
         if before and (before.entry.id == entry.id or before.entry.recording == (entry.recording or 0)):
-            self.view.revise(self._sheet(opened))
+            self.view.revise(opened.sheet)
         else:
             self.view.soloed.clear()
-            self.view.open(self._sheet(opened))
+            self.view.open(opened.sheet)
         if entry.state == "waiting":
             self.wanted_first.emit(entry.id)
             if entry.recording is None:
                 self._sketch(sketches(entry.path))
-
-    def _sheet(self, opened: Opened) -> Sheet:
-        return with_matches(
-            opened.sheet, [match for match in self._matches if match.recording == opened.entry.recording]
-        )
 
     def _sketch(self, sheets: Iterator[Sheet]) -> None:
         """A file that cannot be read says so when its analysis fails, so here it only stays blank."""
@@ -269,8 +254,7 @@ class TimelinePanel(QStackedWidget):
             self.view.move_playhead(span.start)
             if self._space.preferences.play_on_click:
                 self._listening.play(Queue([span], span.label, source=self))
-            if self.view.selection and self.view.selection.lane and self.view.selection.lane.track != "match":
-                self.picked.emit(span)
+            self.picked.emit(span)
 
     def _review(self) -> None:
         if self.opened and self.opened.entry.recording:

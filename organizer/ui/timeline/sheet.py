@@ -36,7 +36,7 @@ class Lane:
 
     @property
     def editable(self) -> bool:
-        """Whether it shows a track of the timeline, as against stars or the matches of a search."""
+        """Whether it shows a track of the timeline, as against stars or notes."""
         return self.track in TRACKS
 
     @staticmethod
@@ -102,6 +102,7 @@ class Sheet:
     outline: Outline = field(default_factory=lambda: Outline(np.zeros(0)))
     classes: Lane = field(default_factory=lambda: Lane("class", "Class", []))
     lanes: tuple[Lane, ...] = ()
+    recording: int | None = None
 
     def on(self, track: str) -> list[Lane]:
         return [lane for lane in self.lanes if lane.track == track]

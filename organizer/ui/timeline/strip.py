@@ -21,7 +21,6 @@ class Strip(QWidget):
     def __init__(self, view: View, name: str) -> None:
         super().__init__(mouseTracking=True, accessibleName=name)
         self.view = view
-        self.margin = MARGIN
         view.changed.connect(self.update)
         view.playhead_moved.connect(self._repaint_playhead)
 
@@ -30,7 +29,7 @@ class Strip(QWidget):
         return self.view.start, self.view.length
 
     def area(self) -> QRect:
-        return QRect(GUTTER, 0, max(self.width() - GUTTER - self.margin, 1), self.height())
+        return QRect(GUTTER, 0, max(self.width() - GUTTER - MARGIN, 1), self.height())
 
     def x_of(self, time: float) -> float:
         start, length = self.sight()

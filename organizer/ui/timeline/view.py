@@ -1,10 +1,12 @@
 """What the strips of the timeline share: the sheet, the part of it in sight, the selection and the playhead."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
 from organizer.engine.timeline import Segment
+from organizer.library import Span
 from organizer.ui.timeline.sheet import Lane, Sheet
 
 CLOSEST = 0.02  # seconds across the whole view
@@ -30,6 +32,7 @@ class View(QObject):
         self.start, self.length = 0.0, 1.0
         self.selection: Selection | None = None
         self.playhead = 0.0
+        self._matches: Sequence[Span] = ()
         self.muted: set[int] = set()
         self.soloed: set[int] = set()
         self.moved.connect(self.changed)
@@ -38,6 +41,15 @@ class View(QObject):
     @property
     def end(self) -> float:
         return self.start + self.length
+
+    @property
+    def matches(self) -> list[Span]:
+        """What the search for similar clips has found in this recording."""
+        return [match for match in self._matches if match.recording == self.sheet.recording]
+
+    def show_matches(self, matches: Sequence[Span]) -> None:
+        self._matches = matches
+        self.changed.emit()
 
     def audible(self, lane: Lane) -> bool:
         return lane.person in self.soloed if self.soloed else lane.person not in self.muted
@@ -58,6 +70,7 @@ class View(QObject):
             lanes = [lane for lane in lanes if lane.key == old.key or old.track == "speaker"]
             self.select(next((Selection(s, lane) for lane in lanes if (s := lane.at(middle))), None))
         self.look(self.start, sheet.duration if whole else self.length)
+        self.move_playhead(self.playhead)
 
     def look(self, start: float, length: float) -> None:
         self.length = max(min(length, self.sheet.duration), CLOSEST)

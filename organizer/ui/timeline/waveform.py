@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from organizer.engine.timeline import CLASSES, Segment
 from organizer.ui import words
-from organizer.ui.painting import RIGHT, draw_dot, draw_pixels, draw_text
+from organizer.ui.painting import RIGHT, draw_dot, draw_pill, draw_pixels, draw_text
 from organizer.ui.tasks import Tasks
 from organizer.ui.theme import colours, faded
 from organizer.ui.timeline.close_up import SAMPLES_BELOW, Samples, Spectrogram
@@ -76,6 +76,7 @@ class Waveform(Strip):
                 self._draw_spectrogram(painter, close_up)
             else:
                 self.draw_wave(painter, self._picture(), close_up.columns(self.edges()) if close_up else None)
+            self._draw_matches(painter)
             self.draw_marks(painter, RULER)
             if self.view.start <= self.view.playhead <= self.view.end:
                 x = round(self.x_of(self.view.playhead)) + 0.5
@@ -98,6 +99,16 @@ class Waveform(Strip):
                 draw_text(
                     painter, QRect(x + 4, 2, 90, RULER - 2), words.clock(number * step, decimals), c.muted, scale=0.85
                 )
+
+    def _draw_matches(self, painter: QPainter) -> None:
+        """A flag under the ruler for each similar clip: the closer, the stronger."""
+        matches = self.view.matches
+        closest = max((match.confidence for match in matches), default=0.0) or 1.0
+        painter.setClipRect(self.area())
+        for match in matches:
+            strength = 0.12 + 0.88 * (match.confidence / closest) ** 3
+            draw_pill(painter, self.box(match, RULER + 2, 4), faded(colours().accent, strength), 2)
+        painter.setClipping(False)
 
     def _draw_legend(self, painter: QPainter) -> None:
         c, classes = colours(), self.view.sheet.classes
@@ -131,7 +142,10 @@ class Waveform(Strip):
             return []
         sheet, time = self.view.sheet, self.time_at(point.x())
         heard = [s.label for lane in (sheet.classes, *sheet.lanes) if lane.editable and (s := lane.at(time))]
-        return [words.clock(time, 1), words.dotted(*dict.fromkeys(heard))]
+        close = [
+            f"Similar: {match.confidence:.0%} close" for match in self.view.matches if match.start <= time < match.end
+        ]
+        return [words.clock(time, 1), words.dotted(*dict.fromkeys(heard)), *close]
 
     def _far_edge(self, x: float) -> float | None:
         """If `x` is on one edge of the selection, the time of the other."""
