@@ -7,7 +7,9 @@ from itertools import product
 
 from organizer.engine import downloads
 from organizer.engine.emotion.classic import ProsodicEmotion, ProsodicGender
+from organizer.engine.emotion.relative import RelativeEmotion
 from organizer.engine.similarity.classic import DensityDescriber
+from organizer.engine.similarity.learned import LearnedDescriber
 from organizer.engine.similarity.stage import Describer
 from organizer.engine.sounds.arias import AriasDetector
 from organizer.engine.sounds.classes import EncoderClasses
@@ -55,7 +57,13 @@ def full(*, encoder: bool, campplus: bool) -> Method:
     """The best stages that the downloaded models allow."""
     method = replace(classic(), speakers=VoiceDiarizer(), gender=VoiceGender())
     if encoder:
-        method = replace(method, classes=EncoderClasses(), sounds=EncoderSounds())
+        method = replace(
+            method,
+            classes=EncoderClasses(),
+            sounds=EncoderSounds(),
+            similarity=LearnedDescriber(),
+            emotion=RelativeEmotion(),
+        )
     return method
 
 

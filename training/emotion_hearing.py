@@ -1,0 +1,111 @@
+"""Every take, as the product would describe it: once alone and clean, then in made-up recordings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+import scipy.signal
+
+from organizer.engine import downloads
+from organizer.engine.blocks import Block, blocks_of
+from organizer.engine.emotion.delivery import averaged, delivery
+from organizer.engine.evidence import Arrays
+from organizer.engine.grid import RATE
+from organizer.engine.measure import measure
+from organizer.engine.timeline import EMOTIONS, Segment
+from training import augment, corpus, emotion_corpora
+from training.emotion_corpora import ORDINARY, Take
+
+VERSIONS = 4
+_MOST_TAKES = 28  # of a speaker in one made-up recording
+
+
+@dataclass(frozen=True)
+class Heard:
+    """One row for each utterance. A sitting is one speaker in one version, and so in one room."""
+
+    features: np.ndarray
+    seconds: np.ndarray
+    emotion: np.ndarray
+    corpus: np.ndarray
+    speaker: np.ndarray
+    version: np.ndarray
+
+    def __getitem__(self, chosen: np.ndarray) -> "Heard":
+        return Heard(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def acted(self) -> np.ndarray:
+        return ~np.isin(self.corpus, ORDINARY)
+
+    def sittings(self) -> list[np.ndarray]:
+        keys = np.unique(self.speaker, return_inverse=True)[1] * VERSIONS + self.version
+        order = np.argsort(keys, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+class _Unprojected:
+    model = ""
+
+    def measure(self, block: Block) -> Arrays:
+        return {"delivery": delivery(block)}
+
+
+def _describe(samples: np.ndarray, spans: Sequence[Segment]) -> np.ndarray:
+    return averaged(measure(blocks_of(samples), [_Unprojected()]), "delivery", spans)
+
+
+def _excerpt(take: Take, rng: np.random.Generator) -> np.ndarray:
+    """Ordinary speech is cut anywhere, as long turns are."""
+    samples = take.samples()
+    length = round(RATE * (rng.uniform(1.5, 6) if take.corpus in ORDINARY else 6))
+    start = rng.integers(max(len(samples) - length, 0) + 1)
+    return samples[start : start + length]
+
+
+def _in_one_recording(excerpts: Sequence[np.ndarray], rng: np.random.Generator, *, degraded: bool) -> np.ndarray:
+    """With the voice made up to a tenth higher or lower. Levels are evened, since only some corpora keep them."""
+    stretch, parts, spans, time = rng.integers(18, 23), [], [], 0.0
+    for excerpt in excerpts:
+        speech = augment.at_level(scipy.signal.resample_poly(excerpt, stretch, 20), rng.normal(-25, 2))
+        parts.append(np.pad(speech, (0, rng.integers(round(0.6 * RATE)))))
+        spans.append(Segment(time, time + len(speech) / RATE))
+        time += len(parts[-1]) / RATE
+    samples = np.concatenate(parts)
+    samples = augment.mix(samples, augment.coloured_noise(len(samples), rng), rng.uniform(35, 60))
+    return _describe(augment.degrade(samples, rng, "train") if degraded else samples, spans)
+
+
+def _hear(version: int) -> dict[str, np.ndarray]:
+    rng, kept, rows = np.random.default_rng(version), [], []
+    for number, takes in enumerate(emotion_corpora.by_speaker(emotion_corpora.takes()).values()):
+        if version and takes[0].corpus in ORDINARY and number % (VERSIONS - 1) != version - 1:
+            continue
+        if version:
+            takes = [takes[index] for index in rng.permutation(len(takes))[:_MOST_TAKES]]
+            rows.append(_in_one_recording([_excerpt(take, rng) for take in takes], rng, degraded=version > 1))
+        else:
+            excerpts = (_excerpt(take, rng) for take in takes)
+            rows += [_describe(excerpt, [Segment(0, len(excerpt) / RATE)]) for excerpt in excerpts]
+        kept += takes
+    described = np.concatenate(rows)
+    return {
+        "features": described[:, 1:],
+        "seconds": described[:, 0],
+        "emotion": np.array([EMOTIONS.index(take.emotion) for take in kept]),
+        "corpus": np.array([take.corpus for take in kept]),
+        "speaker": np.array([take.speaker for take in kept]),
+        "version": np.full(len(kept), version),
+    }
+
+
+def heard() -> Heard:
+    """Measured once, and kept under `corpus.WORK`."""
+    downloads.fetch_missing([downloads.WHISPER])
+    parts = []
+    for version in range(VERSIONS):
+        path = corpus.WORK / "emotion" / f"heard-{version}.npz"
+        if not path.exists():
+            np.savez(path, allow_pickle=False, **_hear(version))
+        parts.append(np.load(path))
+    return Heard(*(np.concatenate([part[field.name] for part in parts]) for field in fields(Heard)))
