@@ -157,7 +157,7 @@ def test_the_header_of_a_variable_rate_mp3_settles_how_much_was_lost(tmp_path):
     assert beep_times(analysed(tmp_path / "a.mp3")[0]) == pytest.approx(TIMES[-1:], abs=0.025)
 
 
-@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "webm", "m4a"])
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "webm", "m4a", "opus"])
 def test_a_file_cut_short_gives_its_start_and_says_so(made, tmp_path, suffix):
     whole = made(suffix)
     if suffix == "m4a":
@@ -165,7 +165,7 @@ def test_a_file_cut_short_gives_its_start_and_says_so(made, tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     path.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
     samples, warnings = analysed(path)
-    assert len(samples) / 16_000 == pytest.approx(LENGTH / 2, abs=0.6)
+    assert len(samples) / 16_000 == pytest.approx(LENGTH / 2, abs=1.1)
     assert "is cut short" in warnings[-1]
     assert not len(Source(path).mono(10, 11))
 

@@ -7,6 +7,7 @@ to end, such as a chained Ogg, are several streams, each with its own header and
 import re
 import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 
@@ -72,12 +73,14 @@ def find_parts(file: BinaryIO, size: int) -> list[Part]:
             parts.append(_chunked_part(file, parts[-1].end, size))
         return parts
     if head.startswith(_OGG_PAGE):
-        starts = _ogg_links(file, size, head[_OGG_SERIAL])
-    elif head.startswith(b"fLaC"):
-        starts = _flac_starts(file, size)
-    else:
-        starts = _mp4_starts(file, size) if head[4:8] == b"ftyp" else [0]
-    return [Part(start, end) for start, end in zip(starts, [*starts[1:], size], strict=True)]
+        return _ogg_links(file, size, head[_OGG_SERIAL])
+    if head.startswith(b"fLaC"):
+        return _between(_flac_starts(file, size), size)
+    return _between(_mp4_starts(file, size) if head[4:8] == b"ftyp" else [0], size)
+
+
+def _between(starts: list[int], size: int) -> list[Part]:
+    return [Part(start, end) for start, end in pairwise([*starts, size])]
 
 
 def _chunked_part(file: BinaryIO, start: int, end: int) -> Part:
@@ -138,19 +141,23 @@ def _trailer_end(file: BinaryIO, chunks: _Chunks, start: int, at: int, end: int)
     return None
 
 
-def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[int]:
-    """Where each link of a chain starts. A large file is searched only if it ends on another stream than its first."""
-    if size > _ALWAYS_SEARCHED:
-        tail = read_at(file, size - _OGG_LONGEST_PAGE, _OGG_LONGEST_PAGE)
-        if tail[tail.rfind(_OGG_PAGE) :][_OGG_SERIAL] == serial:
-            return [0]
+def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[Part]:
+    """The links of a chain. A large file is searched only if it ends on another stream than its first."""
+    tail_start = max(0, size - _OGG_LONGEST_PAGE)
+    last_page = tail_start + read_at(file, tail_start, _OGG_LONGEST_PAGE).rfind(_OGG_PAGE)
     starts, opening_end = [0], 0
-    for at in _search(file, size, _OGG_FIRST_PAGE):
-        if at != opening_end:  # the first pages of one link's streams come together
-            starts.append(at)
-        header = read_at(file, at, 27 + 255).ljust(27, b"\0")
-        opening_end = at + 27 + header[26] + sum(header[27 : 27 + header[26]])
-    return starts
+    if size <= _ALWAYS_SEARCHED or read_at(file, last_page, _OGG_SERIAL.stop)[_OGG_SERIAL] != serial:
+        for at in _search(file, size, _OGG_FIRST_PAGE):
+            if at != opening_end:  # the first pages of one link's streams come together
+                starts.append(at)
+            opening_end = _ogg_page_end(file, at)
+    *links, last = _between(starts, size)
+    return [*links, last._replace(cut_short=last_page < tail_start or _ogg_page_end(file, last_page) > size)]
+
+
+def _ogg_page_end(file: BinaryIO, at: int) -> int:
+    header = read_at(file, at, 27 + 255).ljust(27, b"\0")
+    return at + 27 + header[26] + sum(header[27 : 27 + header[26]])
 
 
 def _flac_starts(file: BinaryIO, size: int) -> list[int]:
