@@ -21,8 +21,9 @@ from organizer.engine.similarity.vectors import Directions, unit
 GENERAL, MUSICAL = 144, 32
 
 # Chosen on folds of the training rows, between finding known sounds and finding others.
-_FAMILIAR, _SHARPNESS, _KNOWN_WEIGHT = 0.55, 20.0, 0.5
-_INSTRUMENT_SHARPNESS, _INSTRUMENT_WEIGHT = 4.0, 1.5
+_FAMILIAR, _SHARPNESS, _KNOWN_WEIGHT = 0.6, 40.0, 0.8
+_INSTRUMENT_SHARPNESS, _INSTRUMENT_WEIGHT = 9.0, 2.5
+_SOLO_SHARPNESS, _SOLO_DOUBT = 2.0, 2.0
 
 _STEP = 0.335  # of a row's root mean square: the best for 16 levels and normal values (Max 1960)
 _SCALES = np.exp((np.arange(256, dtype=np.float32) - 128) / 32)
@@ -55,7 +56,8 @@ def directions(pooled: np.ndarray, model: Mapping[str, np.ndarray]) -> np.ndarra
     odds = np.exp(_SHARPNESS * (general @ model["sounds"].T - _FAMILIAR))
     known = np.sqrt(odds / (1 + odds.sum(axis=1, keepdims=True)))
     instrument = unit(np.exp(_INSTRUMENT_SHARPNESS * musical @ model["instruments"].T) @ model["instruments"])
-    solo = expit(np.hstack([general, musical]) @ model["solo"][:-1] + model["solo"][-1])[:, None]
+    solo_odds = np.hstack([general, musical]) @ model["solo"][:-1] + model["solo"][-1]
+    solo = expit(_SOLO_SHARPNESS * (solo_odds - _SOLO_DOUBT))[:, None]
     return np.hstack([general, _KNOWN_WEIGHT * (1 - solo) * known, _INSTRUMENT_WEIGHT * solo * instrument])
 
 
