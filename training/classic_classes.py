@@ -1,22 +1,28 @@
 """Trains the four nodes of Lahti's hierarchy, and chooses each one's features: python -m training.classic_classes"""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.optimize
+from scipy.special import expit, softmax
 
+from organizer.engine.evidence import Evidence
 from organizer.engine.features import texture
+from organizer.engine.features.windows import moving_mean
 from organizer.engine.sounds import hierarchy
-from organizer.engine.sounds.gmm import Gmm, GmmPair
-from organizer.engine.sounds.hierarchy import NODES, Node
-from training.classic_fitting import fit_gmm, fit_line, save, some
-from training.classic_takes import Take, takes
+from organizer.engine.sounds.discriminator import Discriminator
+from organizer.engine.sounds.gmm import Gmm, GmmPair, log_sum_exp
+from organizer.engine.sounds.hierarchy import NODES
+from organizer.engine.timeline import CLASSES
+from training.classic_fitting import AS_IT_IS, fit_gmm, save, some
+from training.classic_takes import FOLDS, Take, takes
 
-HEARD, UNHEARD = 22, 32  # dB under a sound's loud parts; cells between the two teach nothing
-STEADY = 12  # dB: a noise that stays within this of its loud parts is constant
-MOST_FEATURES = {"silence": 6, "speech": 28, "music": 28, "constant_noise": 4}
-COMPONENTS = {"silence": 4, "speech": 1, "music": 1, "constant_noise": 1}
-FLOOR = 0.03  # added to the variance of each standardised feature
+STEADY = 8  # dB: a noise whose frames stay within this range is constant
+COMPONENTS = 8
+STIFFNESS = 1e-3  # how hard the refined means are held to those that EM found
+FEATURE_COUNTS = (48, 24, 12, 6)
+SILENCE_ODDS = 0.7  # real recordings hold about twice the silence of the training programmes
 
 
 @dataclass(frozen=True)
@@ -29,106 +35,127 @@ class Examples:
         return Examples(self.features[rows], self.inside[rows], self.folds[rows])
 
 
-def elementary_class(take: Take) -> int:
-    """The index in `NODES` of the node that should claim the take's sound, or one more for variable noise."""
-    if take.kind in NODES:
-        return NODES.index(take.kind)
-    return len(NODES) - int(np.percentile(take.fall[take.fall < 60], 75) < STEADY)
+def elementary_classes(evidence: Evidence) -> np.ndarray:
+    """For each cell, the number in `NODES` of its class, one more for variable noise, or -1 where it is unclear."""
+    allowed, (low, high) = evidence["classes"], evidence["class_levels"].astype(np.float32).T
+    variable = allowed[:, CLASSES.index("environment")] & (moving_mean(high - low, *hierarchy.SEGMENT) > STEADY)
+    clear = (allowed.sum(axis=1) == 1) & (high > hierarchy.DIGITAL_SILENCE)
+    return np.where(clear, allowed.argmax(axis=1) + variable, -1)
 
 
-def _silence_rows(take: Take, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    features, fall = hierarchy.silence_features(take.evidence), take.fall.min(axis=1)
-    silent = (fall > UNHEARD) & (features[:, 0] > 15)
-    if take.kind in ("speech", "music") and rng.random() < 0.3:  # as if something louder were in the recording too
-        features[:, 0] = np.minimum(features[:, 0] + rng.uniform(0, 35), 45)
-    known = (silent | (fall < HEARD)) & (take.evidence["class_levels"][:, 1] > -120)
-    return features[known], silent[known]
+def examples(chosen: Sequence[Take], features: Callable[[Evidence], np.ndarray]) -> dict[str, Examples]:
+    """For each node, its class against the classes below it, as the paper trains them."""
+    rows = np.vstack([features(take.evidence) for take in chosen])
+    classes = np.concatenate([elementary_classes(take.evidence) for take in chosen])
+    folds = np.concatenate([np.full(len(take.evidence["classes"]), take.fold) for take in chosen])
+    return {node: Examples(rows, classes == number, folds)[classes >= number] for number, node in enumerate(NODES)}
 
 
-def _rows(node: str, chosen: Sequence[Take]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    rng = np.random.default_rng(0)
-    for take in chosen:
-        if node == "silence":
-            features, inside = _silence_rows(take, rng)
-        elif (own := elementary_class(take)) >= NODES.index(node):
-            heard = take.fall.min(axis=1) < HEARD
-            features = hierarchy.segment_features(take.evidence, heard + 1e-3)[heard]
-            inside = np.full(len(features), own == NODES.index(node))
-        else:
-            continue
-        yield features, inside, np.full(len(inside), take.fold)
-
-
-def examples(node: str, chosen: Sequence[Take]) -> Examples:
-    """The node's class against the classes below it, as the paper trains it."""
-    return Examples(*map(np.concatenate, zip(*_rows(node, chosen), strict=True)))
-
-
-def _gaussian(points: np.ndarray, components: int) -> Gmm:
-    if components > 1:
-        return fit_gmm(some(points, 10_000), components, covariance="full", floor=FLOOR)
-    covariance = np.atleast_2d(np.cov(points.T, dtype=np.float32)) + FLOOR * np.eye(points.shape[1], dtype=np.float32)
-    return Gmm(np.ones(1, np.float32), points.mean(axis=0)[None], covariance[None])
-
-
-def _densities(points: np.ndarray, inside: np.ndarray, components: int = 1) -> GmmPair:
-    return GmmPair(_gaussian(points[inside], components), _gaussian(points[~inside], components))
-
-
-def _held_out_scores(known: Examples, columns: list[int], components: int = 1) -> np.ndarray:
-    points, scores = known.features[:, columns], np.zeros(len(known.inside), np.float32)
-    for fold in range(3):
-        held = known.folds % 3 == fold
-        scores[held] = _densities(points[~held], known.inside[~held], components).score(points[held])
-    return scores
-
-
-def _misordered(scores: np.ndarray, inside: np.ndarray) -> float:
-    """The chance that a non-class example scores above a class example."""
-    return float(np.cumsum(inside[np.argsort(scores)])[~inside[np.argsort(scores)]].mean() / inside.sum())
-
-
-def select(known: Examples, candidates: Sequence[int], most: int, start: Sequence[int] = ()) -> list[int]:
-    """Add the feature that helps most on held-out sources, for as long as one helps."""
-    sample, chosen, best = known[some(np.arange(len(known.inside)), 8000)], list(start), 1.0
-    while len(chosen) < most and (left := [column for column in candidates if column not in chosen]):
-        error, column = min((_misordered(_held_out_scores(sample, [*chosen, c]), sample.inside), c) for c in left)
-        if error > best * 0.997:
-            break
-        chosen, best = [*chosen, column], error
-    return chosen
-
-
-def train_node(node: str, chosen: Sequence[Take], allowed: Sequence[str] | None = None) -> Node:
-    names = hierarchy.SILENCE_FEATURES if node == "silence" else hierarchy.SEGMENT_FEATURES
-    known = examples(node, chosen)
-    centre, scale = known.features.mean(axis=0), known.features.std(axis=0)
-    known = Examples((known.features - centre) / scale, known.inside, known.folds)
-    candidates = [names.index(name) for name in allowed or names]
-    columns = select(known, candidates, MOST_FEATURES[node], start=(0, 1) if node == "silence" else ())
-    standard = _densities(known.features[:, columns], known.inside, COMPONENTS[node])
-    centre, scale = centre[columns], scale[columns]
-    densities = GmmPair(
-        *(
-            Gmm(g.weights, g.means * scale + centre, g.covariances * np.outer(scale, scale))
-            for g in vars(standard).values()
-        )
+def _segment_examples(chosen: Sequence[Take], silence: Discriminator) -> dict[str, Examples]:
+    return examples(
+        chosen, lambda evidence: hierarchy.segment_features(evidence, hierarchy.audibility(evidence, silence))
     )
-    line = fit_line(_held_out_scores(known, columns, COMPONENTS[node]).clip(-30, 30), known.inside)
-    return Node(np.array(columns), densities, line)
 
 
-def on_six_descriptors() -> dict[str, Node]:
-    """The hierarchy with the paper's features alone, for comparison."""
-    return {node: train_node(node, takes(), texture.PAPER) for node in NODES}
+def _whitener(known: Examples, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    scale = np.diag(1 / known.features.std(axis=0))[:, columns]
+    correlation = np.corrcoef(known.features[:, columns].T) + 0.1 * np.eye(len(columns))
+    return known.features.mean(axis=0), (scale @ np.linalg.inv(np.linalg.cholesky(correlation)).T).astype(np.float32)
+
+
+def _refine(points: np.ndarray, inside: np.ndarray, start: np.ndarray) -> GmmPair:
+    """Move the means (2, COMPONENTS, d) of two mixtures of unit variance to make the right answers likeliest.
+
+    This is training by maximum mutual information. The paper fits one Gaussian to each side by itself,
+    and most of a Gaussian's parameters then describe what does not tell the sides apart.
+    """
+    sign = np.where(inside, 1, -1).astype(np.float32)
+    extended = np.column_stack([points, np.ones_like(sign)])
+    origin = np.concatenate([start, np.zeros((2, COMPONENTS, 1), np.float32)], axis=2)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        now = flat.reshape(origin.shape).astype(np.float32)  # the last column holds the log-weights
+        means = now[..., :-1]
+        logs = now @ extended.T - np.square(means).sum(axis=2, keepdims=True) / 2
+        sides = np.stack([log_sum_exp(side) for side in logs])
+        margin = sign * (sides[0] - sides[1])
+        pull = -sign * expit(-margin) / len(points)
+        shares = np.exp(np.maximum(logs - sides[:, None], -30)) * np.stack([pull, -pull])[:, None]
+        gradient = shares @ extended
+        gradient[..., :-1] -= gradient[..., -1:] * means
+        moved = now - origin
+        total = np.logaddexp(0, -margin).mean(dtype=float) + STIFFNESS * float(np.square(moved).sum())
+        return total, (gradient + 2 * STIFFNESS * moved).ravel().astype(float)
+
+    best = scipy.optimize.minimize(loss, origin.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
+    sides = best.reshape(origin.shape).astype(np.float32)
+    weights = softmax(sides[..., -1])  # over both sides, so that they carry the class's prior too
+    return GmmPair(
+        *(Gmm(own, side[:, :-1], np.ones_like(side[:, :-1])) for own, side in zip(weights, sides, strict=True))
+    )
+
+
+def fit(known: Examples, columns: np.ndarray) -> Discriminator:
+    centre, projection = _whitener(known, columns)
+    points = (known.features - centre) @ projection
+    start = [fit_gmm(some(points[side], 4000), COMPONENTS, floor=0.1).means for side in (known.inside, ~known.inside)]
+    return Discriminator(centre, projection, _refine(points, known.inside, np.array(start)), AS_IT_IS)
+
+
+def _loss(node: Discriminator, known: Examples) -> float:
+    return float(np.logaddexp(0, np.where(known.inside, -1, 1) * node.odds(known.features)).mean())
+
+
+def _harm(node: Discriminator, held: Examples, column: int) -> float:
+    shuffled = held.features.copy()
+    shuffled[:, column] = shuffled[::-1, column]
+    return _loss(node, replace(held, features=shuffled))
+
+
+def select(known: Examples) -> np.ndarray:
+    """Halve the features again and again, dropping those that held-out sources miss least when they are shuffled.
+
+    Gives the set with the lowest loss across the folds, most missed first.
+    """
+    splits = [(some_of(known[known.folds != f], 12_000), some_of(known[known.folds == f], 4000)) for f in range(FOLDS)]
+    columns, tried = np.arange(known.features.shape[1]), []
+    for count in (len(columns), *(count for count in FEATURE_COUNTS if count < len(columns))):
+        columns = columns[:count]
+        nodes = [(fit(fitting, columns), held) for fitting, held in splits]
+        columns = columns[np.argsort([-sum(_harm(node, held, column) for node, held in nodes) for column in columns])]
+        tried.append((sum(_loss(node, held) for node, held in nodes), columns))
+    return min(tried, key=lambda entry: entry[0])[1]
+
+
+def some_of(known: Examples, count: int) -> Examples:
+    return known[some(np.arange(len(known.inside)), count)]
+
+
+def as_in_the_paper(chosen: Sequence[Take]) -> dict[str, Discriminator]:
+    """For comparison: below silence, one Gaussian for each side, over the means of the six descriptors."""
+    nodes = {"silence": Discriminator.load("lahti_silence")}
+    for name, known in list(_segment_examples(chosen, nodes["silence"]).items())[1:]:
+        centre, projection = _whitener(known, np.arange(len(texture.PAPER)))
+        points = (known.features - centre) @ projection
+        sides = (fit_gmm(points[side], 1, covariance="full") for side in (known.inside, ~known.inside))
+        nodes[name] = Discriminator(centre, projection, GmmPair(*sides), AS_IT_IS)
+    return nodes
+
+
+def train(name: str, known: Examples, names: tuple[str, ...], odds: float = 0.0) -> Discriminator:
+    columns = select(known)
+    print(f"{name}, {len(columns)} features; first: {', '.join(names[column] for column in columns[:8])}")
+    node = replace(fit(known, columns), line=np.array([1, odds], np.float32))
+    save(f"lahti_{name}", node.arrays())
+    return node
 
 
 def main() -> None:
-    for name in NODES:
-        node = train_node(name, takes())
-        names = hierarchy.SILENCE_FEATURES if name == "silence" else hierarchy.SEGMENT_FEATURES
-        print(f"{name}: {', '.join(names[column] for column in node.columns)}")
-        save(f"lahti_{name}", node.arrays())
+    cells = examples(takes(), hierarchy.silence_features)["silence"]
+    quiet = cells[cells.features[:, 0] >= hierarchy.LEAST_DROP]
+    silence = train("silence", quiet, hierarchy.SILENCE_FEATURES, SILENCE_ODDS)
+    for name, known in list(_segment_examples(takes(), silence).items())[1:]:
+        train(name, known, hierarchy.SEGMENT_FEATURES)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,9 @@ from organizer.engine.evidence import Arrays
 from organizer.engine.sounds.gmm import Gmm
 from training import corpus
 
+AS_IT_IS = np.array([1, 0], np.float32)
+"""The line for a score that is log-odds already."""
+
 
 def fit_gmm(points: np.ndarray, components: int, *, covariance: str = "diag", floor: float = 1e-2) -> Gmm:
     """Vector quantisation for a start, then EM (Arias 3.2)."""

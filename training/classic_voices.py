@@ -80,9 +80,8 @@ def voice_space(heard: Sequence[Session]) -> VoiceSpace:
     return VoiceSpace(background, shifts.mean(axis=0), directions.astype(np.float32), np.zeros(4, np.float32))
 
 
-def trials(space: VoiceSpace, heard: Sequence[Session], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The terms of the log-odds for pairs of different sessions, whole and cut, and which pairs are one person."""
-    heard = [*heard, *(replace(s, frames=s.frames[: int(np.exp(rng.uniform(2.5, 5.5)))]) for s in heard)]
+def trials(space: VoiceSpace, heard: Sequence[Session]) -> tuple[np.ndarray, np.ndarray]:
+    """The terms of the log-odds for pairs of different sessions, and which pairs are one person."""
     prints = np.array([space.voiceprint(session.frames) for session in heard])
     speakers, names = (np.array([getattr(s, column) for s in heard]) for column in ("speaker", "name"))
     same = speakers[:, None] == speakers
@@ -102,7 +101,8 @@ def main() -> None:
     centre, projection = frame_projection(heard)
     heard, tuning = ([replace(s, frames=(s.frames - centre) @ projection) for s in own] for own in (heard, tuning))
     space = voice_space(heard)
-    terms, same = trials(space, tuning, rng)
+    cut = [replace(s, frames=s.frames[: int(np.exp(rng.uniform(2.5, 5.5)))]) for s in tuning]
+    terms, same = trials(space, tuning + cut)
     calibration = LogisticRegression(C=100, class_weight="balanced", fit_intercept=False).fit(terms, same).coef_[0]
     print(f"equal error rate of tuning voices, whole and cut: {equal_error(terms @ calibration, same):.1%}")
     arrays = {

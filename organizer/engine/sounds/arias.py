@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from organizer.engine import weights
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import texture
@@ -15,8 +14,7 @@ from organizer.engine.features.descriptors import SECOND, level
 from organizer.engine.features.windows import moving_mean
 from organizer.engine.grid import CELL, FRAMES_PER_CELL
 from organizer.engine.runs import runs, to_segments
-from organizer.engine.sounds.gmm import GmmPair
-from organizer.engine.sounds.svm import Svm
+from organizer.engine.sounds.discriminator import Discriminator
 from organizer.engine.timeline import LONGEST_PAUSE, Segment, labelled, merge, subtract
 
 SMOOTHING = {"speech": 0.5, "music": 2.0, "applause": 1.0, "laughter": 1.0}
@@ -65,27 +63,6 @@ def features(block: Block, sound: str) -> np.ndarray:
     return np.hstack([papers[own], block.once(context_features)[own]])
 
 
-@dataclass(frozen=True)
-class FrameModel:
-    """One sound's GMM or SVM. `line` (slope, offset) turns its score into log-odds."""
-
-    centre: np.ndarray
-    projection: np.ndarray
-    machine: GmmPair | Svm
-    line: np.ndarray
-
-    def odds(self, vectors: np.ndarray) -> np.ndarray:
-        return self.line[0] * self.machine.score((vectors - self.centre) @ self.projection) + self.line[1]
-
-    def arrays(self) -> Arrays:
-        return {"centre": self.centre, "projection": self.projection, "line": self.line, **self.machine.arrays()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "FrameModel":
-        machine = (Svm if "vectors" in arrays else GmmPair).from_arrays(arrays)
-        return cls(arrays["centre"], arrays["projection"], machine, arrays["line"])
-
-
 def drop_blips(odds: np.ndarray) -> np.ndarray:
     """The first step of smoothing, which deletes segments of one frame; then the mean of each `STEP`.
 
@@ -108,13 +85,13 @@ def keep_zones(odds: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray
     return ((smooth[starts] > 0) & (stops - starts >= steps)).repeat(stops - starts), smooth
 
 
-def _shipped() -> dict[str, FrameModel]:
-    return {sound: FrameModel.from_arrays(weights.load(f"arias_{sound}")) for sound in SMOOTHING}
+def _shipped() -> dict[str, Discriminator]:
+    return {sound: Discriminator.load(f"arias_{sound}") for sound in SMOOTHING}
 
 
 @dataclass(frozen=True)
 class AriasDetector:
-    models: Mapping[str, FrameModel] = field(default_factory=_shipped)
+    models: Mapping[str, Discriminator] = field(default_factory=_shipped)
     model = "arias-sounds-1"
 
     def measure(self, block: Block) -> Arrays:

@@ -1,20 +1,21 @@
 """Lahti's Bayesian hierarchy of classes (section 2): silence, then speech, then music, then two kinds of noise."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
 
-from organizer.engine import weights
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import texture
 from organizer.engine.features.descriptors import level
+from organizer.engine.features.waveform import amplitudes
 from organizer.engine.features.windows import moving_mean
 from organizer.engine.grid import CELL
 from organizer.engine.runs import runs, to_segments
-from organizer.engine.sounds.gmm import GmmPair
+from organizer.engine.sounds.discriminator import Discriminator
 from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment
 
 NODES = ("silence", "speech", "music", "constant_noise")
@@ -22,10 +23,15 @@ SILENCE_FEATURES = ("under_loud", "over_floor", *texture.NAMES)
 SEGMENT_FEATURES = (*texture.NAMES, *(f"{name}_deviation" for name in texture.NAMES))
 """What the first node may choose from, and what the others may."""
 
-SEGMENT = (2, 3)  # cells before and after: the paper's 3 s
-FILTER_STEP = 2  # cells between the three segments that the post filter averages
+SEGMENT = (2, 2)  # cells before and after: the paper's 3 s, less one cell so as to be centred
+FILTER_REACH = 2  # cells each side whose segments the post filter averages
+LEAST_DROP = 10.0  # dB under the loud parts. What is nearer to them is no pause, however steady: it may be rain
 QUIET_ROOM = -55.0  # dBFS: a steady noise that never rises over this is silence, even with nothing louder to go by
-_DIGITAL_SILENCE = -125.0  # dBFS, just over the rounding noise of 20-bit audio
+DIGITAL_SILENCE = -125.0  # dBFS, just over the rounding noise of 20-bit audio
+_STEPS_PER_CELL = 5  # the edges of a silence are placed to a tenth of a second
+_STEP = CELL / _STEPS_PER_CELL
+_HEADROOM = 1.2  # how far a background's peaks vary by chance
+_FADE = 0.15  # seconds: the ends of words sink into the background, so a pause seems longer than it is
 _FLOOR_REACH = 20  # cells each side in which the background is looked for
 
 
@@ -39,34 +45,22 @@ def chain(odds: np.ndarray) -> np.ndarray:
     return np.column_stack([expit(odds[:, 0]), expit(odds[:, 1:]) * passed[:, :-1], passed[:, -1]])
 
 
-@dataclass(frozen=True)
-class Node:
-    """Class and non-class densities over some features. `line` (slope, offset) makes true odds of their ratio."""
-
-    columns: np.ndarray
-    densities: GmmPair
-    line: np.ndarray
-
-    def odds(self, features: np.ndarray) -> np.ndarray:
-        return self.line[0] * self.densities.score(features[:, self.columns]) + self.line[1]
-
-    def arrays(self) -> Arrays:
-        return {"columns": self.columns, "line": self.line, **self.densities.arrays()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Node":
-        return cls(arrays["columns"], GmmPair.from_arrays(arrays), arrays["line"])
-
-
 def silence_features(evidence: Evidence) -> np.ndarray:
     """(cells, SILENCE_FEATURES). Levels count from the recording's loud parts and from the background nearby."""
     low, high = evidence["class_levels"].astype(np.float32).T
-    padded = np.pad(np.where(low > _DIGITAL_SILENCE, low, high), _FLOOR_REACH, "edge")
+    padded = np.pad(np.where(low > DIGITAL_SILENCE, low, high), _FLOOR_REACH, "edge")
     floor = np.percentile(np.lib.stride_tricks.sliding_window_view(padded, 2 * _FLOOR_REACH + 1), 15, axis=1)
     events = high[high > floor + 12]
     loud = np.percentile(events if len(events) > 1 else high, 80)
     relative = [(loud - high).clip(0, 45), np.log((high - floor).clip(1, 45))]
     return np.column_stack([*relative, evidence["class_texture"]]).astype(np.float32)
+
+
+def audibility(evidence: Evidence, silence: Discriminator) -> np.ndarray:
+    """The chance (cells,), never quite zero, that a cell gets past the first node."""
+    features = silence_features(evidence)
+    heard = np.where(features[:, 0] < LEAST_DROP, 1, expit(-silence.odds(features)))
+    return np.maximum(heard * (evidence["class_levels"][:, 1] > DIGITAL_SILENCE), 1e-3)
 
 
 def segment_features(evidence: Evidence, heard: np.ndarray) -> np.ndarray:
@@ -77,12 +71,12 @@ def segment_features(evidence: Evidence, heard: np.ndarray) -> np.ndarray:
 
 
 def post_filter(probabilities: np.ndarray, heard: np.ndarray) -> np.ndarray:
-    """The mean of the segments before, at and after each cell."""
-    return moving_mean(probabilities, FILTER_STEP, FILTER_STEP, heard)
+    """The mean result of consecutive segments. The paper's three do not overlap, and would blur nine seconds."""
+    return moving_mean(probabilities, FILTER_REACH, FILTER_REACH, heard)
 
 
-def _shipped() -> dict[str, Node]:
-    return {name: Node.from_arrays(weights.load(f"lahti_{name}")) for name in NODES}
+def _shipped() -> dict[str, Discriminator]:
+    return {name: Discriminator.load(f"lahti_{name}") for name in NODES}
 
 
 @dataclass(frozen=True)
@@ -92,7 +86,7 @@ class BayesianClassifier:
     pause is found, and does not blur the sound beside it.
     """
 
-    nodes: Mapping[str, Node] = field(default_factory=_shipped)
+    nodes: Mapping[str, Discriminator] = field(default_factory=_shipped)
     model = "lahti-classes-1"
 
     def measure(self, block: Block) -> Arrays:
@@ -103,29 +97,42 @@ class BayesianClassifier:
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """(cells, CLASSES)."""
-        peaks = evidence["class_levels"][:, 1]
-        silence = np.where(peaks > _DIGITAL_SILENCE, self.nodes["silence"].odds(silence_features(evidence)), 20)
-        heard = expit(-silence) + 1e-3
+        heard = audibility(evidence, self.nodes["silence"])
         features = segment_features(evidence, heard)
         lower = np.column_stack([self.nodes[name].odds(features) for name in NODES[1:]])
         speech, music, constant, variable = post_filter(chain(lower), heard).T
-        room = constant * (peaks < QUIET_ROOM)
-        sounds = np.column_stack([speech, music, constant - room + variable]) * expit(-silence)[:, None]
+        room = constant * (evidence["class_levels"][:, 1] < QUIET_ROOM)
+        sounds = np.column_stack([speech, music, constant - room + variable]) * heard[:, None]
         return np.column_stack([1 - sounds.sum(axis=1), sounds])
 
     def classify(self, evidence: Evidence) -> list[Segment]:
         probabilities = self.probabilities(evidence)
         states = np.where(probabilities[:, 0] > 0.5, 0, 1 + probabilities[:, 1:].argmax(axis=1))
-        confidence = probabilities.max(axis=1).clip(0, 1)
-        states = _close_pauses(states, evidence.duration)
-        return to_segments(states, CLASSES, step=CELL, duration=evidence.duration, confidence=confidence)
+        steps = _close_pauses(_widen_pauses(states.repeat(_STEPS_PER_CELL), evidence), evidence.duration)
+        confidence = probabilities.max(axis=1).clip(0, 1).repeat(_STEPS_PER_CELL)[: len(steps)]
+        return to_segments(steps, CLASSES, step=_STEP, duration=evidence.duration, confidence=confidence)
+
+
+def _widen_pauses(states: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """Let each silence reach into the cells beside it, for as long as the waveform stays as low as within it."""
+    peaks = evidence["peaks"].reshape(len(states), -1).max(axis=1)
+    starts, stops = runs(states)
+    silent = states[starts] == 0
+    ceilings = amplitudes(np.maximum.reduceat(peaks, starts)[silent]) * _HEADROOM
+    widened, reach = states.copy(), np.arange(_STEPS_PER_CELL)
+    for beside in (starts[silent, None] - 1 - reach, stops[silent, None] + reach):
+        places = beside.clip(0, len(states) - 1)
+        low = amplitudes(peaks[places]).reshape(places.shape) <= ceilings[:, None]
+        widened[places[np.logical_and.accumulate(low, axis=1) & (places == beside)]] = 0
+    return widened
 
 
 def _close_pauses(states: np.ndarray, duration: float) -> np.ndarray:
     """Give each silence of under a second the class before it, or at the very start the class after it."""
-    starts, stops = runs(states)
+    starts, stops = runs(states[: max(1, math.ceil(duration / _STEP))])
     labels = states[starts]
     if len(labels) > 1:
-        brief = np.flatnonzero((labels == 0) & (np.minimum(stops * CELL, duration) - starts * CELL < LONGEST_PAUSE))
+        seconds = np.minimum(stops * _STEP, duration) - starts * _STEP
+        brief = np.flatnonzero((labels == 0) & (seconds < LONGEST_PAUSE + _FADE))
         labels[brief] = labels[np.abs(brief - 1)]
     return labels.repeat(stops - starts)
