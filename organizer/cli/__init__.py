@@ -93,10 +93,5 @@ def _run_on_library(arguments: argparse.Namespace) -> int | None:
     with Library(arguments.library, method=arguments.method, offline=arguments.offline) as library:
         status = arguments.run(library, arguments)
         if library.store.has_written:
-            try:
-                library.backups.daily()
-            except DamagedLibrary:
-                raise
-            except LibraryError as error:
-                tell(str(error))
+            keeping.back_up_daily(library)
         return status

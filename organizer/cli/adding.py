@@ -5,8 +5,9 @@ import time
 from argparse import Namespace
 
 from organizer.cli.arguments import DONE, PROBLEMS, Commands, count, path
+from organizer.cli.keeping import back_up_daily
 from organizer.cli.output import counted, meter, print_json, print_table, tell
-from organizer.library import Entry, Filter, Library
+from organizer.library import Entry, Filter, Library, Progress
 
 
 def declare(commands: Commands) -> None:
@@ -27,15 +28,12 @@ def declare(commands: Commands) -> None:
 
 def add(library: Library, arguments: Namespace) -> int:
     """analyse what is new or changed"""
-    absent = [given for given in arguments.paths if not os.path.lexists(given)]
-    for given in absent:
-        tell(f"{given} {'is offline' if library.recordings.at(given) else 'is not there'}")
-    if len(absent) < len(arguments.paths):
+    if any(map(os.path.lexists, arguments.paths)):
         _fetch_models(library)
     with meter() as watch:
         problems = library.add(*arguments.paths, speakers=arguments.speakers, jobs=arguments.jobs, watch=watch)
-    _report(library, watch.last.done - watch.last.problems, problems)
-    return PROBLEMS if problems or absent else DONE
+    _report(library, watch.last, problems)
+    return PROBLEMS if problems else DONE
 
 
 def rescan(library: Library, arguments: Namespace) -> int:
@@ -44,7 +42,7 @@ def rescan(library: Library, arguments: Namespace) -> int:
         status = _finish(library, arguments) if library.folders.rescan() or not arguments.every else DONE
         if not arguments.every:
             return status
-        library.backups.daily()
+        back_up_daily(library)
         time.sleep(arguments.every)
 
 
@@ -69,11 +67,14 @@ def _finish(library: Library, arguments: Namespace) -> int:
     with meter() as watch:
         library.importer(arguments.jobs).run(watch)
     problems = [entry for entry in library.recordings.entries(waiting) if entry.problem]
-    _report(library, watch.last.done - watch.last.problems, problems)
+    _report(library, watch.last, problems)
     return PROBLEMS if problems else DONE
 
 
-def _report(library: Library, done: int, problems: list[Entry]) -> None:
+def _report(library: Library, progress: Progress, problems: list[Entry]) -> None:
+    done = progress.done - progress.problems
+    for file, warning in progress.warnings:
+        tell(f"warning: {file} {warning}")
     for entry in problems:
         tell(f"{entry.path} {entry.problem}")
     tell(f"{counted(done, 'file')} read, {counted(len(problems), 'problem')}." if done or problems else "Nothing new.")

@@ -18,6 +18,16 @@ def declare(commands: Commands) -> None:
     source.add_argument("--from", dest="source", type=path, metavar="DIR", help="take them from a folder")
 
 
+def back_up_daily(library: Library) -> None:
+    """A backup drive that is unplugged or full does not fail the command."""
+    try:
+        library.backups.daily()
+    except DamagedLibrary:
+        raise
+    except LibraryError as error:
+        tell(str(error))
+
+
 def backup(library: Library, arguments: Namespace) -> None:
     """back up the database now, as is done daily"""
     if arguments.to:

@@ -3,7 +3,9 @@
 Importing this package, opening a library and reading from it load neither numpy nor the decoder.
 """
 
+import os
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -119,7 +121,9 @@ class Library:
         if roots and self.folders.waiting():
             self.fetch_models()
             self.importer(jobs, roots).run(watch)
-        return [entry for entry in self.show(there & Filter(problems=True)) if entry.problem] if roots else []
+        problems = [entry for entry in self.show(there & Filter(problems=True)) if entry.problem] if roots else []
+        absent = [root for root in roots if not os.path.lexists(root)]
+        return problems + [Entry(0, root, "missing", datetime.now(), problem="is not there") for root in absent]
 
     def show(self, wanted: Filter | None = None) -> list[Entry]:
         """The entries that match, by path."""

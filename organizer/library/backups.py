@@ -31,9 +31,13 @@ class Backups:
         return sorted(self.folder.glob("library-*.sqlite"), reverse=True)
 
     def daily(self) -> Path | None:
-        """Make today's backup, unless there is one or there is nothing to keep."""
+        """Make today's backup, unless there is one, or the user has said nothing yet and so all can be remade."""
         today = self.folder.glob(f"library-{datetime.now():%Y-%m-%d}-*.sqlite")
-        due = self._store.writable and not any(today) and self._store.value("SELECT 1 FROM recordings LIMIT 1")
+        due = (
+            self._store.writable
+            and not any(today)
+            and (self.all() or self._store.value("SELECT 1 FROM history LIMIT 1"))
+        )
         return self.make("daily") if due else None
 
     def check(self) -> None:

@@ -23,7 +23,7 @@ from organizer.library.records import Progress
 from organizer.library.scanning import ANALYSE, scan
 from organizer.library.store import Store
 from organizer.library.walk import Seen, cause, look
-from organizer.library.workload import Task, Workload
+from organizer.library.workload import Task, Workload, bytes_by_kind
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class Import:
         self._files = set(map(os.fsencode, within))
         self._folders = tuple(map(prefix, filter(os.path.isdir, within)))
         self._state = threading.Condition()
-        self._finishing = threading.Lock()
+        self._taking, self._finishing = threading.Lock(), threading.Lock()
         self._workload = Workload()
         self._queue: dict[int, Task] = {}
         self._urgent: list[int] = []
@@ -163,9 +163,13 @@ class Import:
 
     def _take(self, *, urgent_only: bool = False) -> Task | None:
         self._pace()
-        with self._state:
+        with self._taking:
             if self._urgent or not self._queue or time.monotonic() > self._refreshed + REFRESH:
                 self._refresh()
+            return self._next(urgent_only)
+
+    def _next(self, urgent_only: bool) -> Task | None:
+        with self._state:
             while self._urgent and self._urgent[-1] not in self._queue:
                 self._urgent.pop()
             if not self._urgent and (urgent_only or not self._queue):
@@ -176,10 +180,14 @@ class Import:
             return task
 
     def _refresh(self) -> None:
-        busy = {task.entry for task in self._workload.current}
-        self._queue = {task.entry: task for task in self._tasks() if task.entry not in busy}
-        self._workload.expect(self._queue.values())
-        self._refreshed = time.monotonic()
+        """Reads outside `_state`, which the window's thread takes to ask for progress."""
+        with self._state:
+            busy = {task.entry for task in self._workload.current}
+        queue = {task.entry: task for task in self._tasks() if task.entry not in busy}
+        sizes = bytes_by_kind(queue.values())
+        with self._state:
+            self._queue, self._refreshed = queue, time.monotonic()
+            self._workload.expect(len(queue), sizes)
 
     def _pace(self) -> None:
         with self._state:
@@ -249,6 +257,7 @@ class Import:
             if look(path) != file:
                 return False
             intake.accept(store, task.entry, reading, again=again)
+            task.warnings = reading.analysis.warnings if reading.analysis else ()
         return True
 
     def _analyse(self, task: Task, source: Source, speakers: int | None) -> tuple[Analysis, str]:

@@ -102,3 +102,5 @@ class Progress:
     seconds_left: float | None = None
     current: tuple[Path, ...] = ()
     paused: bool = False
+    warnings: tuple[tuple[Path, str], ...] = ()
+    """What was lost from the usable files so far."""

@@ -19,6 +19,7 @@ from organizer.library.walk import Seen, look, walk
 
 READ, ANALYSE = 1, 2
 """Values of `files.waiting`."""
+FORBIDDEN = "cannot be read: permission denied"
 
 _UPSERT = """
 INSERT INTO files (path, size, modified, name, words, date, tags, presence, waiting, problem)
@@ -108,12 +109,16 @@ def _update(file: Seen, before: _Known | None, asked: bool) -> dict[str, Any] | 
     if file.problem and before and before.holds_audio:  # out of reach for now, which changes nothing of it
         file, presence = Seen(file.path, before.size, before.modified), "offline"
     changed = not before or (file.size, file.modified) != (before.size, before.modified)
-    retry = bool(asked and before and before.problem)
+    retry = bool(before and before.problem and (asked or presence != before.presence or _now_allowed(file, before)))
     if before and not changed and not retry and presence == before.presence:
         return None
     waiting = READ if (changed or retry) and not file.problem else 0
     problem = file.problem or (before.problem if before and not waiting else None)
     return described(file, {}) | {"presence": presence, "waiting": waiting, "problem": problem}
+
+
+def _now_allowed(file: Seen, before: _Known) -> bool:
+    return before.problem == FORBIDDEN and os.access(file.path, os.R_OK)
 
 
 def _absence(folder: Path, folders: Mapping[Path, Any]) -> str:

@@ -22,6 +22,8 @@ from organizer.library.times import duration_of, snap
 
 UNJUDGED = 0.5
 """The confidence of `neutral` in a turn that the user drew where no emotion had been judged."""
+SLIVER = 1.0
+"""Seconds. Less than this of a sound, left beside a correction of it, is only a difference over its edge."""
 
 Shown = tuple[Segment, int, bool]
 """A segment, its voice or 0, and whether it is a correction."""
@@ -162,7 +164,9 @@ def _sounds(store: Store, recording: int) -> None:
     erased = _corrections(store, recording, "sound", present=False)
     shown: list[Shown] = []
     for label in {segment.label for segment in (*under, *over)}:
-        shown += _layered(merge(labelled(under, label)), labelled(over, label), labelled(erased, label))
+        heard = merge(labelled(under, label))
+        whole, layered = set(heard), _layered(heard, labelled(over, label), labelled(erased, label))
+        shown += [row for row in layered if row[2] or row[0] in whole or row[0].duration >= SLIVER]
     _write(store, recording, "sound", shown)
 
 

@@ -4,11 +4,11 @@ import calendar
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from organizer.engine.timeline import CLASSES, EMOTIONS
+from organizer.engine.timeline import CLASSES, EMOTIONS, total
 from organizer.library.filters import DATE, FILES, Filter
 from organizer.library.paths import stored_path
 from organizer.library.people import People
@@ -23,7 +23,7 @@ class Branch:
     label: str
     filter: Filter
     seconds: float
-    """Of a person, emotion, class or sound, how long it is heard; otherwise the length of the recordings."""
+    """Of a person, emotion, class, sound or star, how long it is heard; otherwise the length of the recordings."""
     count: int
     children: tuple["Branch", ...] = ()
 
@@ -48,6 +48,7 @@ def tree(store: Store) -> Tree:
     with store.read():
         timed = f"FROM {FILES} LEFT JOIN recordings ON recordings.id = recording"
         tags = store.column("SELECT min(text) FROM marks WHERE kind = 'tag' GROUP BY fold(text) ORDER BY fold(text)")
+        stars = Recordings(store).find(Filter(starred=True))
         people = People(store).all()
         emotions, classes = _labels(store, "emotion", "emotions"), _labels(store, "class", "classes")
         return Tree(
@@ -59,7 +60,7 @@ def tree(store: Store) -> Tree:
             classes=[classes[label] for label in CLASSES if label in classes],
             sounds=sorted(_labels(store, "sound", "sounds").values(), key=lambda branch: fold(branch.label)),
             tags=[_whole(store, tag, Filter(tags=(tag,))) for tag in tags],
-            starred=_whole(store, "Starred", Filter(starred=True)),
+            starred=replace(_whole(store, "Starred", Filter(starred=True)), seconds=total(stars)),
             searches=[_whole(store, name, wanted) for name, wanted in Searches(store).all().items()],
             problems=_whole(store, "Problems", Filter(problems=True)),
             review=_whole(store, "To review", Filter(review=True)),

@@ -25,12 +25,20 @@ class Task:
     seconds: float | None = None
     """The header's guess, once the file is open."""
     heard: float = 0.0
+    warnings: tuple[str, ...] = ()
     urgent: bool = False
     """It broke off another file, which waits for it on the same thread."""
 
     @property
     def kind(self) -> bytes:
         return self.path.rpartition(b".")[2].lower()
+
+
+def bytes_by_kind(tasks: Iterable[Task]) -> Counter[bytes]:
+    sizes: Counter[bytes] = Counter()
+    for task in tasks:
+        sizes[task.kind] += task.size
+    return sizes
 
 
 class Workload:
@@ -41,14 +49,12 @@ class Workload:
         self._waiting = self._done = self._problems = 0
         self._waiting_bytes: Counter[bytes] = Counter()
         self._opened: dict[bytes, tuple[float, int]] = {}
+        self._warnings: tuple[tuple[Path, str], ...] = ()
         self._spent = self._elapsed = 0.0
         self._since: float | None = None
 
-    def expect(self, tasks: Iterable[Task]) -> None:
-        self._waiting, self._waiting_bytes = 0, Counter()
-        for task in tasks:
-            self._waiting += 1
-            self._waiting_bytes[task.kind] += task.size
+    def expect(self, files: int, sizes: Counter[bytes]) -> None:
+        self._waiting, self._waiting_bytes = files, sizes
 
     def begin(self, task: Task) -> None:
         self._waiting -= 1
@@ -65,6 +71,7 @@ class Workload:
         self.current.remove(task)
         self._done += done
         self._problems += problem
+        self._warnings += tuple((stored_path(task.path), warning) for warning in task.warnings)
         self._spent += task.heard + FILE_COST
 
     def clock(self, running: bool) -> None:
@@ -101,4 +108,5 @@ class Workload:
             seconds_left=left * worked / spent if spent and worked > SETTLING else None,
             current=current,
             paused=paused,
+            warnings=self._warnings,
         )

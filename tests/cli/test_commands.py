@@ -137,6 +137,7 @@ def test_wrong_usage_is_status_2_and_a_message(run, words):
 
 
 def test_a_damaged_library_says_how_to_go_back(run, tmp_path):
+    run("star", "first.wav")
     before = run("show", "--json")
     (tmp_path / "library" / "library.sqlite").write_bytes(b"junk" * 999)
     run("show", status=1)

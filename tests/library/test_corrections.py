@@ -59,6 +59,12 @@ def test_sounds_overlap_and_can_be_removed(library, one):
     assert track(library, two, "sound") == [(0, 2, "radio")]
 
 
+def test_confirming_a_sound_leaves_no_sliver_of_it(library, one):
+    two = one.parent / "later" / "two.wav"
+    library.corrections.label(recording(library, two), "sound", 0.3, 1.6, "music")
+    assert track(library, two, "sound") == [(0.3, 1.6, "music")]
+
+
 def test_corrections_survive_a_change_of_method(library, open_library, one):
     for track_name, label in (("class", "environment"), ("sound", "door"), ("emotion", "sad")):
         library.corrections.label(recording(library, one), track_name, 1 + (track_name == "class"), 2.5, label)

@@ -54,6 +54,7 @@ def test_stars_give_their_spans(library, one):
     library.marks.star(recording(library, one), 2, 3)
     library.marks.star(recording(library, one.parent / "later" / "two.wav"))
     assert found(library, starred=True) == [("two.wav", 0, 10), ("one.wav", 2, 3)]
+    assert library.tree().starred.seconds == 11
     library.marks.star(recording(library, one), 2, 3, starred=False)
     assert names(library, starred=True) == ["two.wav"]
 

@@ -154,7 +154,8 @@ def test_add_does_only_its_own_paths(library, memos, talks):
 
 
 def test_hundreds_of_paths_can_be_named_at_once(library, memos):
-    assert library.add(*memos, *(memos[0].with_name(f"gone {number}.wav") for number in range(1500))) == []
+    problems = library.add(*memos, *(memos[0].with_name(f"gone {number}.wav") for number in range(1500)))
+    assert [entry.problem for entry in problems] == ["is not there"] * 1500
     assert len(library.show(Filter(folders=tuple(memos) * 300))) == 6
 
 
