@@ -163,6 +163,13 @@ def _past(player: Player, start: float) -> bool:
     return position is None or position.seconds > start
 
 
+def _long_list(watch: Stopwatch, window: Window) -> None:
+    recordings = window.browser.recordings
+    for step in (recordings.selectAll, recordings.scrollToBottom, window.tree.expandAll, window.subject):
+        watch.time("other", step, lambda: True)
+        watch.rest(0.3)
+
+
 def _people(watch: Stopwatch, window: Window) -> None:
     window.show_page("people")
     watch.until(lambda: window.people.cards.people)
@@ -179,7 +186,7 @@ def measure(folder: Path, arrivals: Path | None) -> None:
         if arrivals:
             window.importing.add([arrivals])
             watch.until(lambda: window.importing.job and window.importing.job.progress().done)
-        for part in (_filtering, _timeline, _people):
+        for part in (_filtering, _timeline, _long_list, _people):
             part(watch, window)
         progress = window.importing.job.progress() if window.importing.job else None
         began = _now()
@@ -213,7 +220,7 @@ def main() -> None:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         arrivals = None if arguments.no_import else Path(scratch, "arrivals")
         if arrivals:
-            window_samples.interviews(arrivals, 150 * available_cores(), questions=2)
+            window_samples.interviews(arrivals, 100 * available_cores(), questions=2)
         measure(arguments.library or large_library.make(Path(scratch)), arrivals)
 
 

@@ -270,13 +270,13 @@ class SimilarPanel(QWidget):
 
     def _draw_match(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
         c, playing = colours(), self._space.listening.hears(span)
-        cells.draw_meter(painter, cell.adjusted(4, 0, 0, 0), span.confidence)
-        upper, lower = cell.adjusted(36, 4, 0, -21), cell.adjusted(36, 22, 0, -4)
+        upper, lower = cell.adjusted(4, 4, 4, -21), cell.adjusted(4, 22, 0, -4)
         draw_text(painter, upper, home.name, c.accent if playing else c.text, name=True)
-        draw_dot(painter, QRect(lower.left(), lower.top(), 8, lower.height()), c.class_colour(span.label), 7)
-        width = draw_text(painter, lower.adjusted(12, 0, 0, 0), words.span(span.start, span.end), c.muted, scale=0.9)
+        cells.draw_meter(painter, lower, span.confidence)
+        draw_dot(painter, QRect(lower.left() + 34, lower.top(), 8, lower.height()), c.class_colour(span.label), 7)
+        draw_text(painter, lower.adjusted(47, 0, 0, 0), words.span(span.start, span.end), c.muted, scale=0.9)
         if mark_on(span, home.entry, home.marks, "star"):
-            cells.draw_star(painter, QRect(lower.left() + width + 16, lower.top(), 16, lower.height()), True)
+            cells.draw_star(painter, QRect(lower.right() - 16, lower.top(), 16, lower.height()), True)
 
     def _verdict_drawer(self, like: bool) -> Callable[[QPainter, QRect, Span, Home], None]:
         def draw(painter: QPainter, cell: QRect, span: Span, home: Home) -> None:

@@ -19,6 +19,7 @@ class _Task:
     key: Hashable
     result: Any = None
     error: Exception | None = None
+    seconds: float = 0.0
 
 
 class Tasks(QObject):
@@ -35,6 +36,8 @@ class Tasks(QObject):
         self._latest: dict[Hashable, _Task] = {}
         self._pending: set[_Task] = set()
         self._closed = False
+        self.read_seconds = 0.0
+        """The processor time that reads have taken, since it was last set to 0."""
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -103,14 +106,17 @@ class Tasks(QObject):
 
     def _run(self, task: _Task) -> None:
         if self._wanted(task):
+            began = time.thread_time()
             try:
                 task.result = task.work()
             except Exception as error:
                 task.error = error
+            task.seconds = time.thread_time() - began
         self._finished.emit(task)
 
     def _deliver(self, task: _Task) -> None:
         self._pending.discard(task)
+        self.read_seconds += task.seconds if task.key is not None else 0.0
         if self._closed or not self._wanted(task):
             return
         self._latest.pop(task.key, None)

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from organizer.library import Library
 
 T = TypeVar("T")
-POLL_MS = 700
+POLL_MS = 500
+REFRESH_SHARE, LONGEST_REST = 0.05, 5.0  # of one core; seconds
 
 
 class Workspace(QObject):
@@ -45,6 +46,7 @@ class Workspace(QObject):
         self.tasks = Tasks(self)
         self.listening = Listening(self.preferences, self)
         self._revision: int | None = None
+        self._rested = 0.0
         self.tasks.failed.connect(self.report)
         self.listening.failed.connect(lambda problem: self.notice(problem, "playback"))
         self._poll = QTimer(self, interval=POLL_MS)
@@ -102,8 +104,10 @@ class Workspace(QObject):
             self.crashed.emit(error)
 
     def _look_for_changes(self) -> None:
-        """Not while the last change is still being read, so that a large library under import does not pile up work."""
-        if not self.tasks.reading:
+        """Showing a change of a large library is work that an import would rather have, so it comes less often."""
+        self._rested += POLL_MS / 1000
+        if not self.tasks.reading and self._rested >= min(self.tasks.read_seconds / REFRESH_SHARE, LONGEST_REST):
+            self._rested = self.tasks.read_seconds = 0.0
             self.tasks.read(self, self.library.revision, self._seen)
 
     def _seen(self, revision: int) -> None:

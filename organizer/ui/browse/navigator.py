@@ -92,6 +92,7 @@ class Navigator(QObject):
         space, library, commands = self._space, self._library, self._browser.commands
         subject = Subject(node.title, lambda: library.find(wanted))
         if wanted.problems:
+            offer(menu, "Try the unreadable files again", space.import_asked.emit, self._retry)
             offer(menu, "Take missing files out of the library", space.edit, library.folders.clear_missing)
             return
         offer(menu, "Play", self._play, wanted)
@@ -121,6 +122,10 @@ class Navigator(QObject):
     def _play(self, wanted: Filter) -> None:
         self.page_asked.emit("recordings")
         self._browser.show_filter(wanted, play=True)
+
+    def _retry(self) -> None:
+        problems = self._library.show(Filter(problems=True))
+        self._library.folders.add(entry.path for entry in problems if entry.state == "problem")
 
     def _forget_sound(self, name: str) -> None:
         def forget() -> None:

@@ -57,7 +57,14 @@ def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
     named = sum(not branch.label.removeprefix("Speaker ").isdigit() for branch in tree.people)
     everything = tree.everything
     return [
-        Node(everything.label, "list", words.amount(everything.seconds), Filter(), True, count=everything.count),
+        Node(
+            everything.label,
+            "list",
+            words.amount(everything.seconds) if everything.seconds else "",
+            Filter(),
+            True,
+            count=everything.count,
+        ),
         *whole(tree.starred, "star", words.amount(tree.starred.seconds)),
         Node("Sound map", "map", page="map"),
         Node("Duplicates", "copies", page="duplicates"),

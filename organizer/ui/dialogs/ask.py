@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QDate, QDateTime, Qt
+from PySide6.QtCore import QDate, QDateTime, QDir, Qt
 from PySide6.QtWidgets import (
     QCompleter,
     QDateEdit,
@@ -126,12 +126,15 @@ def period(parent: QWidget, then: Callable[[str, str], object]) -> Question:
 
 
 def folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    _choose(QFileDialog(parent, title, fileMode=QFileDialog.FileMode.Directory), lambda paths: then(paths[0]))
+    _choose(
+        QFileDialog(parent, title, QDir.homePath(), fileMode=QFileDialog.FileMode.Directory),
+        lambda paths: then(paths[0]),
+    )
 
 
 def files(parent: QWidget, title: str, kinds: str, then: Callable[[list[Path]], object], *, many: bool = False) -> None:
     mode = QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile
-    _choose(QFileDialog(parent, title, "", kinds, fileMode=mode), then)
+    _choose(QFileDialog(parent, title, QDir.homePath(), kinds, fileMode=mode), then)
 
 
 def target(

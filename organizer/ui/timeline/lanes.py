@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from organizer.engine.timeline import Segment
@@ -79,16 +79,15 @@ class Lanes(Strip):
             (QRect(GUTTER - 25, top + 4, 17, HEIGHT - 8), "Mute", self.view.muted),
         ]
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            for row, lane in enumerate(self.rows):
-                band = QRect(0, row * HEIGHT, self.width(), HEIGHT)
-                if band.intersects(event.rect()):
-                    painter.fillRect(12, band.top(), self.area().right() - 11, 1, colours().raised)
-                    if event.rect().left() < GUTTER:
-                        self._draw_name(painter, lane, band.top(), row == self._row and self.hasFocus())
-                    self._draw_lane(painter, lane, band.top())
-            self.draw_marks(painter)
+    def draw(self, painter: QPainter, exposed: QRect) -> None:
+        for row, lane in enumerate(self.rows):
+            band = QRect(0, row * HEIGHT, self.width(), HEIGHT)
+            if band.intersects(exposed):
+                painter.fillRect(12, band.top(), self.area().right() - 11, 1, colours().raised)
+                if exposed.left() < GUTTER:
+                    self._draw_name(painter, lane, band.top(), row == self._row and self.hasFocus())
+                self._draw_lane(painter, lane, band.top())
+        self.draw_marks(painter)
 
     def _draw_name(self, painter: QPainter, lane: Lane, top: int, focused: bool) -> None:
         c, mark = colours(), QRect(12, top, 16, HEIGHT)

@@ -1,7 +1,7 @@
 """The whole recording in one strip, with a frame around the part in sight."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from organizer.engine.timeline import Segment
 from organizer.ui import words
@@ -21,18 +21,17 @@ class Overview(Strip):
     def sight(self) -> tuple[float, float]:
         return 0.0, max(self.view.sheet.duration, CLOSEST)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter, exposed: QRect) -> None:
         c, view, area = colours(), self.view, self.area()
-        with QPainter(self) as painter:
-            caption = QRect(14, 0, GUTTER - 24, self.height())
-            draw_text(painter, caption, "Overview", c.muted, scale=0.9)
-            draw_text(painter, caption, words.clock(view.sheet.duration), c.muted, RIGHT, scale=0.9)
-            draw_pill(painter, area, c.window, 4)
-            self.draw_wave(painter, area.adjusted(0, 3, 0, -3))
-            self.draw_marks(painter)
-            if view.length < view.sheet.duration:
-                frame = self.box(Segment(view.start, view.end), 0, self.height()).adjusted(-1, 0, 1, 0)
-                draw_pill(painter, frame, faded(c.text, 0.12), 3, c.text)
+        caption = QRect(14, 0, GUTTER - 24, self.height())
+        draw_text(painter, caption, "Overview", c.muted, scale=0.9)
+        draw_text(painter, caption, words.clock(view.sheet.duration), c.muted, RIGHT, scale=0.9)
+        draw_pill(painter, area, c.window, 4)
+        self.draw_wave(painter, area.adjusted(0, 3, 0, -3))
+        self.draw_marks(painter)
+        if view.length < view.sheet.duration:
+            frame = self.box(Segment(view.start, view.end), 0, self.height()).adjusted(-1, 0, 1, 0)
+            draw_pill(painter, frame, faded(c.text, 0.12), 3, c.text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         time = self.time_at(event.position().x())

@@ -59,13 +59,12 @@ class TimelinePanel(QStackedWidget):
         self._scroll.setWidget(self.lanes)
         self._scroll.setStyleSheet("QScrollArea, QScrollArea > QWidget { background: transparent; }")
         self.lanes.setAutoFillBackground(False)
-        layout = column(self.heading, self.overview, self.waveform, self._scroll, gap=2)
-        layout.setStretch(2, 2)
-        layout.setStretch(3, 4)
+        self._column = column(self.heading, self.overview, self.waveform, self._scroll, gap=2)
+        self._column.setStretchFactor(self._scroll, 4)
         hint = label("Choose a recording to see who speaks and what is heard.", "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(hint)
-        self.addWidget(holding(layout, "sheet"))
+        self.addWidget(holding(self._column, "sheet"))
         self._connect(moments)
 
     def _connect(self, moments: Moments) -> None:
@@ -202,6 +201,7 @@ class TimelinePanel(QStackedWidget):
     def _show_source(self) -> None:
         entry = self.opened.entry if self.opened else None
         self._space.preferences.spectrogram = self.spectrogram.isChecked()
+        self._column.setStretchFactor(self.waveform, 4 if self.spectrogram.isChecked() else 2)
         self.waveform.set_source(
             entry.path if entry and entry.state in ("ready", "waiting") else None, self.spectrogram.isChecked()
         )
@@ -226,12 +226,14 @@ class TimelinePanel(QStackedWidget):
         self._followed = False
 
     def _follow(self, span: Span, seconds: float) -> None:
+        first, self._followed = not self._followed, self._followed or not self._opening
         if self._shows(span):
             self.view.move_playhead(seconds, follow=True)
+            if first:
+                self.view.turn_to_playhead()
             return
         self.time_changed.emit(seconds, 0.0)
-        if self._listening.queue.follow and not self._opening and not self._followed:
-            self._followed = True
+        if self._listening.queue.follow and first and not self._opening:
             self._open(lambda: self._space.library.recordings.at(span.path), lambda: self.view.reveal(span))
 
     def _seek(self, time: float) -> None:

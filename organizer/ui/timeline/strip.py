@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QNativeGestureEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QHelpEvent, QNativeGestureEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from organizer.engine.timeline import Segment
@@ -48,6 +48,14 @@ class Strip(QWidget):
     def box(self, segment: Segment, top: float, height: float) -> QRectF:
         left = self.x_of(segment.start)
         return QRectF(left, top, max(self.x_of(segment.end) - left, 2.0), height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.view.sheet.duration:
+            with QPainter(self) as painter:
+                self.draw(painter, event.rect())
+
+    def draw(self, painter: QPainter, exposed: QRect) -> None:
+        raise NotImplementedError
 
     def describe(self, point: QPoint) -> list[str]:
         """The lines of the tooltip at a point."""

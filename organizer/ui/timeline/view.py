@@ -33,6 +33,8 @@ class View(QObject):
         self.selection: Selection | None = None
         self.playhead = 0.0
         self._matches: Sequence[Span] = ()
+        self.closest = 1.0
+        """The closeness of the best match, in whichever recording."""
         self.muted: set[int] = set()
         self.soloed: set[int] = set()
         self.moved.connect(self.changed)
@@ -48,7 +50,7 @@ class View(QObject):
         return [match for match in self._matches if match.recording == self.sheet.recording]
 
     def show_matches(self, matches: Sequence[Span]) -> None:
-        self._matches = matches
+        self._matches, self.closest = matches, max((match.confidence for match in matches), default=0.0) or 1.0
         self.changed.emit()
 
     def audible(self, lane: Lane) -> bool:
@@ -106,6 +108,10 @@ class View(QObject):
     def move_playhead(self, time: float, *, follow: bool = False) -> None:
         """With `follow`, turn the page as the playhead leaves it, unless the user was looking elsewhere."""
         left, self.playhead = self.playhead, min(max(time, 0.0), self.sheet.duration)
-        if follow and self.start <= left <= self.end and not self.start <= time <= self.end:
-            self.look(time - 0.05 * self.length, self.length)
+        if follow and self.start <= left <= self.end:
+            self.turn_to_playhead()
         self.playhead_moved.emit(left)
+
+    def turn_to_playhead(self) -> None:
+        if not self.start <= self.playhead <= self.end:
+            self.look(self.playhead - 0.05 * self.length, self.length)

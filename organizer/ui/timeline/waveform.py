@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from organizer.engine.timeline import CLASSES, Segment
@@ -65,24 +65,23 @@ class Waveform(Strip):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._settled.start()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter, exposed: QRect) -> None:
         close_up = self._close_up
-        with QPainter(self) as painter:
-            self._draw_ruler(painter)
-            self._draw_legend(painter)
-            if self.hasFocus():
-                painter.fillRect(self.area().left(), RULER, self.area().width(), 1, colours().accent)
-            if isinstance(close_up, Spectrogram):
-                self._draw_spectrogram(painter, close_up)
-            else:
-                self.draw_wave(painter, self._picture(), close_up.columns(self.edges()) if close_up else None)
-            self._draw_matches(painter)
-            self.draw_marks(painter, RULER)
-            if self.view.start <= self.view.playhead <= self.view.end:
-                x = round(self.x_of(self.view.playhead)) + 0.5
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setBrush(colours().text)
-                painter.drawPolygon([QPointF(x - 4, RULER - 6), QPointF(x + 4, RULER - 6), QPointF(x, RULER)])
+        self._draw_ruler(painter)
+        self._draw_legend(painter)
+        if self.hasFocus():
+            painter.fillRect(self.area().left(), RULER, self.area().width(), 1, colours().accent)
+        if isinstance(close_up, Spectrogram):
+            self._draw_spectrogram(painter, close_up)
+        else:
+            self.draw_wave(painter, self._picture(), close_up.columns(self.edges()) if close_up else None)
+        self._draw_matches(painter)
+        self.draw_marks(painter, RULER)
+        if self.view.start <= self.view.playhead <= self.view.end:
+            x = round(self.x_of(self.view.playhead)) + 0.5
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(colours().text)
+            painter.drawPolygon([QPointF(x - 4, RULER - 6), QPointF(x + 4, RULER - 6), QPointF(x, RULER)])
 
     def _draw_ruler(self, painter: QPainter) -> None:
         c, view, area = colours(), self.view, self.area()
@@ -102,11 +101,9 @@ class Waveform(Strip):
 
     def _draw_matches(self, painter: QPainter) -> None:
         """A flag under the ruler for each similar clip: the closer, the stronger."""
-        matches = self.view.matches
-        closest = max((match.confidence for match in matches), default=0.0) or 1.0
         painter.setClipRect(self.area())
-        for match in matches:
-            strength = 0.12 + 0.88 * (match.confidence / closest) ** 3
+        for match in self.view.matches:
+            strength = 0.05 + 0.95 * (match.confidence / self.view.closest) ** 4
             draw_pill(painter, self.box(match, RULER + 2, 4), faded(colours().accent, strength), 2)
         painter.setClipping(False)
 

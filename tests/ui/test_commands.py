@@ -1,0 +1,92 @@
+"""No command fails, whatever is or is not selected when it is used."""
+
+import random
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+SKIPPED = ("Quit", "theme")
+
+
+@pytest.fixture(autouse=True)
+def no_other_programs(monkeypatch):
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+
+
+def commands(menu):
+    for action in menu.actions():
+        if submenu := action.menu():
+            yield from commands(submenu)
+        elif action.text() and not action.text().endswith(SKIPPED):
+            yield action
+
+
+def close_what_opened(user):
+    while popup := QApplication.activePopupWidget():
+        popup.close()
+    while user.dialog:
+        user.dialog.reject()
+    user.settle()
+
+
+@pytest.mark.parametrize("problem_open", [False, True])
+def test_every_command_copes_with_nothing_to_act_on(tone_methods, sit_down, tmp_path, problem_open):
+    user = sit_down()
+    if problem_open:
+        (tmp_path / "empty.mp3").touch()
+        user.drop(tmp_path / "empty.mp3")
+        user.open("empty.mp3")
+    before = user.library.history.next_undo()
+    for command in list(commands(user.window.menuBar())):
+        command.trigger()
+        user.settle()
+        close_what_opened(user)
+    assert user.library.history.next_undo() == before
+
+
+def wander(user, chance, steps):
+    """Click, right-click and press keys at random, and accept whatever is asked but a place for files."""
+    keys = "Up Down Left Right Shift+Right Return Space F6 Del I O Y N S M F2"
+    keys += " Ctrl+T Ctrl+J Ctrl+D Ctrl+Z Ctrl+R Ctrl+1 Ctrl+2"
+    for _ in range(steps):
+        if user.dialog:
+            if isinstance(user.dialog, QFileDialog) or user.dialog.windowTitle().startswith(
+                ("Export", "Take", "Forget")
+            ):
+                close_what_opened(user)
+            else:
+                user.answer(chance.choice(["Host", "2"]))
+                close_what_opened(user)
+        elif menu := QApplication.activePopupWidget():
+            chosen = chance.choice([one for one in commands(menu) if one.isEnabled()])
+            menu.close()
+            chosen.trigger()
+            user.settle()
+        elif chance.random() < 0.5:
+            user.keys(chance.choice(keys.split()))
+        else:
+            panel = chance.choice(user.window.panels())
+            panel = panel.viewport() if hasattr(panel, "viewport") else panel
+            point = QPoint(chance.randrange(panel.width()), chance.randrange(min(panel.height(), 300)))
+            chance.choice([user.click, user.click, user.right_click])(panel, point)
+    close_what_opened(user)
+
+
+def test_all_that_a_wandering_user_does_can_be_undone(user):
+    def timelines():
+        return [user.library.recordings.timeline(recording) for recording in user.library.recordings.ids()]
+
+    def times(timelines):
+        return [
+            {track: [(s.start, s.end, s.confirmed) for s in spans] for track, spans in one.items()} for one in timelines
+        ]
+
+    before = timelines()
+    user.open("one.wav")
+    wander(user, random.Random(1), 120)
+    assert user.library.history.next_undo()
+    while user.library.history.next_undo():
+        user.keys("Ctrl+Z")
+    assert times(timelines()) == times(before)
