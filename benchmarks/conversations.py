@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import mode
 
 import numpy as np
 from pyannote import core
@@ -70,18 +71,23 @@ def stitched(
     source: str = "librispeech",
     quieter: float = 0.0,
     music: bool = False,
+    one_session: bool = False,
     seed: int = 0,
 ) -> list[Conversation]:
     """A conversation for each of `counts`, in one room, of `test` speakers or of those kept for tuning.
 
-    A speaker's turns come from all of their sessions, and no audio is used twice. The first speaker is `quieter` by
-    that many decibels. `music` plays 12 dB below the speech, in place of the room's noise.
+    A speaker's turns come from all of their sessions, or just from the longest, and no audio is used twice.
+    The first speaker is `quieter` by that many decibels.
+    `music` plays 12 dB below the speech, in place of the room's noise.
     """
     split = "train" if tuning else "test"
     by_speaker = defaultdict(list)
     for clip in tuning_clips() if tuning else corpus.clips("test", kind="speech"):
         if clip.corpus == source:
             by_speaker[clip.group].append(clip)
+    if one_session:
+        longest = {name: mode(clip.session for clip in own) for name, own in by_speaker.items()}
+        by_speaker.update({name: [c for c in own if c.session == longest[name]] for name, own in by_speaker.items()})
     names = sorted(name for name, own in by_speaker.items() if sum(clip.seconds for clip in own) >= _LEAST_SECONDS)
 
     conversations = []

@@ -15,6 +15,8 @@ from organizer.engine.sounds.arias import AriasDetector
 from organizer.engine.sounds.classes import EncoderClasses
 from organizer.engine.sounds.detectors import EncoderSounds
 from organizer.engine.sounds.hierarchy import BayesianClassifier
+from organizer.engine.speakers import campplus_model
+from organizer.engine.speakers.campplus import CamDiarizer
 from organizer.engine.speakers.classic import BicDiarizer
 from organizer.engine.speakers.gender import VoiceGender
 from organizer.engine.speakers.voiceprint import VoiceDiarizer
@@ -55,7 +57,7 @@ def classic() -> Method:
 @cache
 def full(*, encoder: bool, campplus: bool) -> Method:
     """The best stages that the downloaded models allow."""
-    method = replace(classic(), speakers=VoiceDiarizer(), gender=VoiceGender())
+    method = replace(classic(), speakers=CamDiarizer() if campplus else VoiceDiarizer(), gender=VoiceGender())
     if encoder:
         method = replace(
             method,
@@ -76,7 +78,7 @@ def choose(name: str = "full", *, offline: bool = False) -> Method:
     if not offline:
         for notice in downloads.fetch_missing():
             logging.getLogger("organizer").warning(notice)
-    return full(encoder=downloads.WHISPER.present, campplus=downloads.CAMPLUS.present)
+    return full(encoder=downloads.WHISPER.present, campplus=campplus_model.usable())
 
 
 @cache

@@ -75,9 +75,9 @@ def _joined(sounds: list[np.ndarray]) -> np.ndarray:
 
 
 class Examples:
-    def __init__(self, speech: Speech, rng: np.random.Generator) -> None:
+    def __init__(self, speech: Speech, rng: np.random.Generator, *, rooms: int = 1500) -> None:
         self.speech, self.rng = speech, rng
-        self.rooms = [_room(rng) for _ in range(1500)]
+        self.rooms = [_room(rng) for _ in range(rooms)]
         self.backgrounds = [
             _joined([augment.equalise(augment.coloured_noise(4 * RATE, rng), rng) for _ in range(100)]),
             _joined([_handling(rng) for _ in range(300)]),

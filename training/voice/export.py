@@ -1,18 +1,25 @@
-"""Write the trained network as the ONNX file that ships, with its output reduced to what tells people apart."""
+"""Write the trained network as the ONNX file that ships, in 8 bits, with its output cut to what tells people apart."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import torch
+from onnxruntime import quantization
 from torch import Tensor, nn
 
+from organizer.engine.features import spectrum
+from organizer.engine.grid import HOP
 from organizer.engine.speakers import rows
+from organizer.engine.speakers.clustering import renumbered, totals
 from training import corpus
 from training.voice import network
 from training.voice.examples import Examples
 from training.voice.fit import CHECKPOINT
-from training.voice.speech import Speech
+from training.voice.speech import FOLDER, Speech
 
-_TEACHER_SHARE = 0.5
-_ROW_DEVIATION = 20  # of a stored value, in a byte
+_EXCERPT_FRAMES, _EXCERPTS_OF_A_SESSION = 300, 6
+_SHRINKAGE = 0.7  # of the covariance within speakers, of whom only 75 are heard in several sessions
+_ROW_DEVIATION = 22  # of a stored value, in a byte
 
 
 class _Shipped(nn.Module):
@@ -27,30 +34,73 @@ class _Shipped(nn.Module):
         return (self.project(features) * weights[..., None])[0], speech[0]
 
 
-def trained() -> network.VoiceNetwork:
-    model = network.VoiceNetwork()
-    model.load_state_dict(torch.load(CHECKPOINT, weights_only=True)["model"])
-    return model.eval()
+class _Ranges(quantization.CalibrationDataReader):
+    """The inputs that the ranges of the 8-bit activations are taken from."""
+
+    def __init__(self, log_mels: Iterable[np.ndarray]) -> None:
+        self._inputs = ({"log_mel": log_mel[None]} for log_mel in log_mels)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._inputs, None)
+
+
+def _projection(model: network.VoiceNetwork, speech: Speech, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    """A centre, and a matrix that plays down what changes between a person's sessions and keeps the main axes left."""
+    sessions_of = np.bincount(speech.sessions[:, 0])
+    found, speakers = [], []
+    for speaker, first, stop in speech.sessions:
+        for start in rng.integers(
+            first, stop - _EXCERPT_FRAMES, _EXCERPTS_OF_A_SESSION ** int(sessions_of[speaker] > 1)
+        ):
+            samples = speech.samples[start * HOP : (start + _EXCERPT_FRAMES) * HOP].astype(np.float32)
+            found.append(model(torch.from_numpy(spectrum.log_mel(spectrum.power_spectra(samples)))[None])[0])
+            speakers.append(speaker)
+    # Halfway between real speech and the training examples, which hold more high voices and bad rooms.
+    centre = (torch.cat(found).mean(0) + model.centre.running_mean) / 2
+    scale = model.centre.running_var.rsqrt()
+    vectors = (torch.cat(found) - centre) * scale
+
+    several = sessions_of[speakers] > 1
+    labels, own = renumbered(np.array(speakers)[several]), vectors[several].numpy()
+    within = torch.from_numpy(own - (totals(own, labels) / np.bincount(labels)[:, None])[labels]).float()
+    variances, axes = torch.linalg.eigh(within.T @ within)
+    whitening = axes * (variances + _SHRINKAGE * variances.mean()).rsqrt()
+    main = torch.linalg.svd(vectors @ whitening, full_matrices=False)[2][: rows.SIZE].T
+    # A rotation spreads the variance evenly over the bytes.
+    rotation = torch.linalg.qr(torch.from_numpy(rng.standard_normal((rows.SIZE, rows.SIZE), np.float32)))[0]
+    return centre, scale[:, None] * whitening @ main @ rotation
 
 
 @torch.no_grad()
 def export(speech: Speech) -> None:
-    model = trained()
-    examples = Examples(speech, np.random.default_rng(1))
-    batches = [examples.batch(100, 0) for _ in range(10)]
-    vectors = torch.cat([model(torch.from_numpy(batch.log_mel))[0] for batch in batches])
-    centre = vectors.mean(0)
-    scale = 1 / vectors.std(0)
-    scale[network.SIZE :] *= _TEACHER_SHARE
-    projection = scale[:, None] * torch.linalg.svd((vectors - centre) * scale, full_matrices=False)[2][: rows.SIZE].T
-    example = torch.from_numpy(np.concatenate(batches[0].log_mel))[None]
-    projection *= _ROW_DEVIATION / _Shipped(model, centre, projection)(example)[0].unflatten(0, (-1, 5)).mean(1).std()
+    model = network.VoiceNetwork().eval()
+    model.load_state_dict(torch.load(CHECKPOINT, weights_only=True)["model"])
+    rng = np.random.default_rng(1)
+    centre, projection = _projection(model, speech, rng)
+    examples = Examples(speech, rng, rooms=30).batch(60, 6).log_mel
+    joined = torch.from_numpy(np.concatenate(examples))[None]
+    projection *= _ROW_DEVIATION / _Shipped(model, centre, projection)(joined)[0].unflatten(0, (-1, 6)).mean(1).std()
+
+    exact, folded, small = (FOLDER / f"{name}.onnx" for name in ("exact", "folded", "small"))
     torch.onnx.export(
         _Shipped(model, centre, projection).eval(),
-        (example[:, :300],),
-        corpus.MODELS / f"{rows.NETWORK}.onnx",
+        (joined[:, :300],),
+        exact,
         input_names=["log_mel"],
         output_names=["vectors", "speech"],
         dynamic_axes={"log_mel": {1: "frames"}, "vectors": {0: "steps"}, "speech": {0: "steps"}},
         dynamo=False,
     )
+    quantization.quant_pre_process(exact, folded, skip_symbolic_shape=True)
+    quantization.quantize_static(
+        folded,
+        small,
+        _Ranges(np.concatenate(part) for part in np.split(examples, 12)),
+        op_types_to_quantize=["Conv", "Relu", "Add"],
+        nodes_to_exclude=["/Add", "/Add_1", "/project/Add", "/gates/Add"],
+        per_channel=True,
+        reduce_range=True,  # processors without VNNI overflow on 8-bit weights
+        activation_type=quantization.QuantType.QUInt8,
+        extra_options={"CalibMovingAverage": True},
+    )
+    small.replace(corpus.MODELS / f"{rows.NETWORK}.onnx")

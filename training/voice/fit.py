@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.voice import network
-from training.voice.examples import Batch, Examples
+from training.voice.examples import STRETCHES, Batch, Examples
 from training.voice.speech import FOLDER, Speech
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
@@ -36,11 +36,20 @@ def _losses(model: nn.Module, centres: Tensor, places: Tensor, batch: Batch, mar
     )
 
 
+def _spread(vectors: Tensor, speech: Speech) -> None:
+    """Centre each corpus's voices, and bring them to unit length, so that a corpus's microphone earns nothing."""
+    _, firsts = np.unique(speech.groups.astype("U2"), return_index=True)
+    for own in vectors.tensor_split((firsts[1:] * len(STRETCHES)).tolist()):
+        own -= own.mean(0)
+    vectors /= vectors.norm(dim=1, keepdim=True)
+
+
 def fit(speech: Speech, minutes: float, *, resume: bool = False) -> None:
     """The rate and the margin follow the clock, so that any machine finishes its schedule."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     places = torch.from_numpy(np.load(FOLDER / "teacher.npy"))
+    _spread(places, speech)
     model = network.VoiceNetwork()
     # Voices start out arranged as the teacher has them: most are drawn too seldom to find a place from nothing.
     centres = nn.Parameter(functional.normalize(places @ torch.randn(places.shape[1], network.SIZE)))
@@ -70,7 +79,7 @@ def fit(speech: Speech, minutes: float, *, resume: bool = False) -> None:
         losses.sum().backward()
         for optimiser in optimisers:
             optimiser.step()
-        centres.data /= centres.data.norm(dim=1, keepdim=True)
+        _spread(centres.data, speech)
         recent.append(losses.detach().numpy())
         if time.monotonic() - reported > _REPORT_SECONDS or progress == 1:
             print(f"{progress:.1%}: {len(recent)} steps; voice, teacher, speech losses {np.mean(recent, 0).round(3)}")

@@ -1,4 +1,6 @@
-"""Run a speaker stage by itself, on audio that is known to be speech."""
+"""Run a speaker stage without the rest of the analysis."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -6,15 +8,23 @@ from organizer.engine.blocks import blocks_of
 from organizer.engine.evidence import Evidence
 from organizer.engine.grid import RATE
 from organizer.engine.measure import measure
-from organizer.engine.stages import Diarizer, Revisits
-from organizer.engine.timeline import Segment
+from organizer.engine.speakers import campplus_model
+from organizer.engine.speakers.campplus import CamDiarizer
+from organizer.engine.speakers.voiceprint import VoiceDiarizer
+from organizer.engine.stages import Classifier, Diarizer, Revisits
+from organizer.engine.timeline import Segment, labelled
 
 
-def hear(diarizer: Diarizer, samples: np.ndarray) -> tuple[Evidence, list[Segment]]:
-    """The evidence, and the whole recording as its one span of speech."""
-    evidence = measure(blocks_of(samples), [diarizer])
-    whole = [Segment(0, evidence.duration)]
+def diarizers() -> dict[str, Diarizer]:
+    """The speaker stages of `full` that can run here, by the name of their network."""
+    return {"built-in": VoiceDiarizer(), **({"CAM++": CamDiarizer()} if campplus_model.usable() else {})}
+
+
+def hear(diarizer: Diarizer, samples: np.ndarray, classes: Classifier | None = None) -> tuple[Evidence, list[Segment]]:
+    """The evidence and the spans of speech: those that `classes` finds, or else the whole recording."""
+    evidence = measure(blocks_of(samples), [diarizer, classes] if classes else [diarizer])
+    speech = labelled(classes.classify(evidence), "speech") if classes else [Segment(0, evidence.duration)]
     if isinstance(diarizer, Revisits):
-        more = diarizer.revisit(evidence, whole, lambda start, end: samples[round(start * RATE) : round(end * RATE)])
-        evidence = Evidence(evidence.duration, evidence.models, {**evidence.arrays, **more})
-    return evidence, whole
+        more = diarizer.revisit(evidence, speech, lambda start, end: samples[round(start * RATE) : round(end * RATE)])
+        evidence = replace(evidence, arrays={**evidence.arrays, **more})
+    return evidence, speech

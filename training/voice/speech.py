@@ -29,10 +29,12 @@ class Speech:
     samples: np.ndarray
     active: np.ndarray
     sessions: np.ndarray
+    groups: np.ndarray
+    """Each speaker's name in the corpus's index, whose first two letters name their corpus."""
 
     @property
     def speakers(self) -> int:
-        return int(self.sessions[:, 0].max()) + 1
+        return len(self.groups)
 
 
 def tuning_clips() -> list[corpus.Clip]:
@@ -105,4 +107,7 @@ def gather(folders: Sequence[Path]) -> None:
 
 def load() -> Speech:
     with np.load(FOLDER / "speech.npz") as file:
-        return Speech(np.memmap(FOLDER / "samples.int16", np.int16, "r"), file["active"], file["sessions"])
+        return Speech(
+            np.memmap(FOLDER / "samples.int16", np.int16, "r"),
+            *(file[name] for name in ("active", "sessions", "groups")),
+        )

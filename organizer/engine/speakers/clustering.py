@@ -11,6 +11,9 @@ import numpy as np
 Affinity: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """How much (n, m) each of n groups and each of m groups seem to be one voice. Zero is undecided."""
 
+Describe: TypeAlias = Callable[[np.ndarray], np.ndarray]
+"""What an `Affinity` is given of each group. It is worked out once for a group, not once for a pair."""
+
 _AT_ONCE = 256  # groups whose pairs are all compared: about five minutes of pieces
 
 
@@ -31,11 +34,14 @@ def totals(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.add.reduceat(sums[order], np.flatnonzero(np.diff(labels[order], prepend=-1)))
 
 
-def agglomerate(groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, fewest: int = 1) -> np.ndarray:
+def agglomerate(
+    groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, fewest: int = 1, describe: Describe = np.copy
+) -> np.ndarray:
     """Join the best pair while its affinity is `above` and more than `fewest` remain. Gives each group's new label."""
     groups, labels = groups.copy(), np.arange(len(groups))
     gone = np.zeros(len(groups), np.float32)
-    scores = affinity(groups, groups)
+    described = describe(groups)
+    scores = affinity(described, described)
     np.fill_diagonal(scores, -np.inf)
     for _ in range(len(groups) - fewest):
         kept, joined = divmod(int(scores.argmax()), len(groups))
@@ -44,23 +50,25 @@ def agglomerate(groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, f
         groups[kept] += groups[joined]
         labels[labels == joined] = kept
         scores[joined] = scores[:, joined] = gone[joined] = -np.inf
-        scores[kept] = scores[:, kept] = affinity(groups[kept : kept + 1], groups)[0] + gone
+        described[kept] = describe(groups[kept : kept + 1])[0]
+        scores[kept] = scores[:, kept] = affinity(described[kept : kept + 1], described)[0] + gone
         scores[kept, kept] = -np.inf
     return renumbered(labels)
 
 
-def agglomerate_in_stretches(groups: np.ndarray, affinity: Affinity, *, above: float = 0.0) -> np.ndarray:
+def agglomerate_in_stretches(
+    groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, describe: Describe = np.copy
+) -> np.ndarray:
     """`agglomerate` for any number of groups: neighbours in time first, then what they have become, and so on."""
     if len(groups) <= _AT_ONCE:
-        return agglomerate(groups, affinity, above=above)
+        return agglomerate(groups, affinity, above=above, describe=describe)
     labels = np.zeros(0, int)
     for stretch in np.array_split(groups, -(-len(groups) // _AT_ONCE)):
-        # Each round must shrink, even if no two voices are alike.
-        found = agglomerate(stretch, affinity, above=above)
-        if found.max() >= _AT_ONCE // 2:
-            found = agglomerate(stretch, affinity, above=-np.inf, fewest=_AT_ONCE // 2)
+        found = agglomerate(stretch, affinity, above=above, describe=describe)
+        if found.max() >= _AT_ONCE // 2:  # each round must shrink, even if no two groups are alike
+            found = agglomerate(stretch, affinity, above=-np.inf, fewest=_AT_ONCE // 2, describe=describe)
         labels = np.append(labels, found + labels.max(initial=-1) + 1)
-    return agglomerate_in_stretches(totals(groups, labels), affinity, above=above)[labels]
+    return agglomerate_in_stretches(totals(groups, labels), affinity, above=above, describe=describe)[labels]
 
 
 def cohesion(these: np.ndarray, those: np.ndarray) -> np.ndarray:
@@ -69,18 +77,16 @@ def cohesion(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return np.sqrt((first**2 + second**2 + 2 * these @ those.T).clip(0)) - first - second
 
 
-def bisect(vectors: np.ndarray) -> tuple[np.ndarray, float]:
-    """The best division of two or more vectors in two, as a mask, and the cosine between its halves."""
+def bisect(vectors: np.ndarray) -> np.ndarray:
+    """Divide two or more vectors in two, as a mask: across their main axis, and then by two-means."""
     direction = unit(vectors.sum(axis=0))
     across = vectors - np.outer(vectors @ direction, direction)
-    spread = across @ np.linalg.eigh(across.T @ across)[1][:, -1]
-    side = np.zeros(len(vectors), bool)
-    side[spread > 0] = side[spread.argmax()] = True
-    side[np.flatnonzero(np.arange(len(side)) != spread.argmax())[0]] &= not side.all()
+    nearer = across @ np.linalg.eigh(across.T @ across)[1][:, -1] > 0
+    side = np.arange(len(vectors)) >= len(vectors) // 2
     for _ in range(10):
-        halves = unit(totals(vectors, side.astype(int)))
-        nearer = vectors @ (halves[1] - halves[0]) > 0
         if nearer.all() or not nearer.any():
             break
         side = nearer
-    return side, float(halves[0] @ halves[1])
+        halves = unit(totals(vectors, side.astype(int)))
+        nearer = vectors @ (halves[1] - halves[0]) > 0
+    return side

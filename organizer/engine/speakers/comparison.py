@@ -1,29 +1,46 @@
-"""Voiceprints, and the odds that two of them, from different recordings, are of one person.
+"""Voiceprints, and the odds that two of them are of one person.
 
-A voiceprint is a unit vector and two notes on it: how much speech it rests on, and how crowded its neighbourhood is.
-The notes are scaled down so far that the plain cosine of two voiceprints is still that of the voices.
+A voiceprint is a unit vector and three notes on it: how much speech it rests on, how crowded its neighbourhood is, and
+a trait that makes strangers alike when both have it. The notes are scaled down so far that the plain cosine of two
+voiceprints is still that of the voices.
 """
 
 import numpy as np
 
+from organizer.engine import weights
 from organizer.engine.speakers.clustering import unit
 
 _NOTE_SCALE = np.float32(0.001)
 _HALF_TRUSTED = 2.0  # seconds of speech at which half of a vector is the voice, and half is what was said
+_NEIGHBOURS = 30
 
 
-def voiceprint(vector: np.ndarray, seconds: float, crowding: float) -> np.ndarray:
-    notes = np.array([np.sqrt(seconds / (seconds + _HALF_TRUSTED)), crowding])
-    return np.append(unit(vector), notes * _NOTE_SCALE).astype(np.float32)
+def trust(seconds: np.ndarray | float) -> np.ndarray:
+    """The cosine to expect between the vector of so much speech and that of the voice itself."""
+    return np.sqrt(seconds / (seconds + _HALF_TRUSTED))
+
+
+def crowding(vectors: np.ndarray) -> np.ndarray:
+    """The mean cosine of built-in vectors to the nearest training voices, as in adaptive score normalisation."""
+    cosines = unit(vectors) @ weights.load("voice_cohort")["voices"].T
+    return np.partition(cosines, -_NEIGHBOURS)[..., -_NEIGHBOURS:].mean(axis=-1)
+
+
+def voiceprint(vector: np.ndarray, seconds: np.ndarray | float, crowded: np.ndarray, trait: np.ndarray) -> np.ndarray:
+    """One voiceprint, or one for each row of the arguments."""
+    notes = np.stack([trust(seconds), crowded, trait], axis=-1)
+    return np.concatenate([unit(vector), notes * _NOTE_SCALE], axis=-1, dtype=np.float32)
 
 
 def terms(these: np.ndarray, those: np.ndarray) -> list[np.ndarray]:
     """What is weighed (each n, m) in comparing voiceprints (n, d) and (m, d)."""
-    cosine = these[:, :-2] @ those[:, :-2].T
-    trust = np.outer(these[:, -2], those[:, -2]) / _NOTE_SCALE**2
-    return [cosine, cosine * trust, trust, np.add.outer(these[:, -1], those[:, -1]) / _NOTE_SCALE]
+    cosine = these @ those.T
+    ours, theirs = these[:, -3:].T[:, :, None] / _NOTE_SCALE, those[:, -3:].T / _NOTE_SCALE
+    trusted = ours[0] * theirs[0]
+    return [cosine, cosine * trusted, trusted, ours[1] + theirs[1], ours[2] * theirs[2]]
 
 
-def log_odds(these: np.ndarray, those: np.ndarray, calibration: np.ndarray) -> np.ndarray:
-    """`calibration` holds a weight for each of the `terms`, then a constant."""
-    return sum(map(np.multiply, terms(these, those), calibration), start=calibration[-1])
+def weigh(found: list[np.ndarray], calibration: str) -> np.ndarray:
+    """Log-odds. The named calibration holds a weight for each term, then a constant."""
+    *factors, constant = weights.load("voice_calibration")[calibration]
+    return sum((term * factor for term, factor in zip(found, factors, strict=True)), constant)

@@ -1,79 +1,91 @@
-"""From rows of speech to turns: cut into pieces, group strictly, then by turns resegment and join what is one voice."""
+"""From rows of speech to speakers: cut into pieces, group strictly, then by turns join groups and resegment."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from organizer.engine.features.windows import moving_sum
-from organizer.engine.runs import to_segments
 from organizer.engine.speakers import clustering
-from organizer.engine.speakers.clustering import renumbered, totals, unit
+from organizer.engine.speakers.clustering import Affinity, Describe, renumbered, totals, unit
+from organizer.engine.speakers.comparison import trust
 from organizer.engine.speakers.resegmentation import resegment
-from organizer.engine.speakers.rows import SIZE, TICK, TICKS_PER_ROW, Speech
-from organizer.engine.timeline import LONGEST_PAUSE, Segment, merge
+from organizer.engine.speakers.rows import SECONDS, SIZE, Speech
+from organizer.engine.timeline import LONGEST_PAUSE
 
 
 @dataclass(frozen=True)
 class Settings:
-    threshold: float = 0.72
-    half_life: float = 1.5
+    threshold: float = 0.85
     strictness: float = 0.1
-    sharpness: float = 0.03
-    switch: float = 0.002
+    sharpness: float = 0.05
+    switch: float = 0.005
     pause_switch: float = 0.5
-    rarity: float = 0.0
-    speech: float = 0.5
+    pause_full: float = 0.5
+    rarity: float = 1.0
+    rare: float = 100.0
+    bias: float = 0.0
     reach: int = 4
     spacing: int = 2
     pause_cut: float = 1.0
+    rounds: int = 3
+    least: float = 0.8
 
 
 S = Settings()
-
-
-def margin(these: np.ndarray, those: np.ndarray, threshold: float, half_life: float) -> np.ndarray:
-    """By how much the cosines of groups pass a threshold that is lower for those with little speech."""
-    trust = [np.sqrt(groups[:, -1] / (groups[:, -1] + half_life)) for groups in (these, those)]
-    return unit(these[:, :-1]) @ unit(those[:, :-1]).T - threshold * np.outer(*trust)
-
-
-def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    return margin(these, those, S.threshold, S.half_life)
 
 
 def pieces(speech: Speech) -> np.ndarray:
     """A label for each row that changes wherever the voice might: at pauses, and where the two sides differ most."""
     vectors = speech.sums[:, :SIZE]
     after, before = unit(moving_sum(vectors, 0, S.reach - 1)), unit(moving_sum(vectors, S.reach - 1, 0))
-    novelty = np.append(np.inf, 1 - np.einsum("ij,ij->i", before[:-1], after[1:])) + S.pause_cut * speech.pauses.clip(
-        0, 1
-    )
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(novelty, S.spacing), 2 * S.spacing + 1)
+    novelty = np.append(np.inf, 1 - np.einsum("ij,ij->i", before[:-1], after[1:]))
+    novelty += S.pause_cut * speech.pauses.clip(0, 1)
+    around = sliding_window_view(np.pad(novelty, S.spacing), 2 * S.spacing + 1)
     return np.cumsum((around.argmax(axis=1) == S.spacing) | (speech.pauses > LONGEST_PAUSE)) - 1
 
 
-def reassigned(speech: Speech, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """New labels, and the confidence in each."""
-    voices = unit(totals(speech.sums, labels)[:, :SIZE]) * np.float32(S.sharpness)
-    switch = (S.switch + S.pause_switch * speech.pauses.clip(0, 1) ** 2).astype(np.float32)
-    labels, confidence = resegment(speech.sums[:, :SIZE], voices, switch)
+def _directions(groups: np.ndarray) -> np.ndarray:
+    return np.column_stack([unit(groups[:, :SIZE]), trust(groups[:, SECONDS])])
+
+
+def _nearness(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """By how much the cosines of `_directions` pass a threshold that is lower for groups with little speech."""
+    return these[:, :SIZE] @ those[:, :SIZE].T - np.float32(S.threshold) * these[:, SIZE:] * those[:, SIZE]
+
+
+def _reassigned(speech: Speech, labels: np.ndarray, least: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """New labels, and the confidence in each. Groups with under `least` seconds are shared out among the rest."""
+    groups = totals(speech.sums, labels)
+    groups = groups[groups[:, SECONDS] >= min(least, groups[:, SECONDS].max())]
+    switch = (S.switch + S.pause_switch * (speech.pauses / S.pause_full).clip(0, 1) ** 2).astype(np.float32)
+    labels, confidence = resegment(speech.sums[:, :SIZE], unit(groups[:, :SIZE]) * np.float32(S.sharpness), switch)
     return renumbered(labels), confidence
 
 
 def strict_groups(speech: Speech) -> np.ndarray:
-    """Labels for the rows that may part one voice in several, but seldom join two."""
+    """Labels for the rows that often part one voice in several, but seldom join two."""
     cut = pieces(speech)
-    return reassigned(
-        speech, clustering.agglomerate_in_stretches(totals(speech.sums, cut), affinity, above=S.strictness)[cut]
-    )[0]
+    groups = totals(speech.sums, cut)
+    labels = clustering.agglomerate_in_stretches(groups, _nearness, above=S.strictness, describe=_directions)
+    return _reassigned(speech, labels[cut])[0]
 
 
-def join_voices(speech: Speech, labels: np.ndarray) -> np.ndarray:
-    return clustering.agglomerate(totals(speech.sums, labels), affinity)[labels]
+def join_voices(groups: np.ndarray, describe: Describe, same_speaker: Affinity) -> np.ndarray:
+    """A label for each group. The smaller its share of the speech, the more it takes to stay a speaker of its own."""
+    rare = groups[:, SECONDS].sum() / S.rare
+
+    def with_prior(some: np.ndarray) -> np.ndarray:
+        return np.column_stack([describe(some), S.bias + S.rarity * np.log1p(rare / some[:, SECONDS])])
+
+    def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        return same_speaker(these[:, :-1], those[:, :-1]) + np.maximum(these[:, -1:], those[:, -1])
+
+    return clustering.agglomerate(groups, affinity, describe=with_prior)
 
 
-def to_count(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
+def _to_count(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
     """Join the groups that lose least by it, or divide those whose halves differ most, until there are `count`."""
     if labels.max() >= count:
         groups = totals(speech.sums, labels)[:, :SIZE]
@@ -81,38 +93,30 @@ def to_count(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
     cut = renumbered(pieces(speech) * count + labels)
     if cut.max() < count - 1:
         cut = np.arange(len(labels))
-    sums, owners = totals(speech.sums, cut), labels[np.unique(cut, return_index=True)[1]]
-    for new in range(labels.max() + 1, min(count, len(sums))):
+    vectors, owners = totals(speech.sums, cut)[:, :SIZE], labels[np.unique(cut, return_index=True)[1]]
+    for new in range(labels.max() + 1, min(count, len(vectors))):
         divisions = []
         for owner in np.flatnonzero(np.bincount(owners) > 1):
             own = np.flatnonzero(owners == owner)
-            side, _ = clustering.bisect(sums[own, :SIZE])
-            halves = totals(sums[own], side.astype(int))
-            divisions.append((affinity(halves[:1], halves[1:]).item(), own[side]))
-        owners[min(divisions, key=lambda division: division[0])[1]] = new
+            side = clustering.bisect(vectors[own])
+            halves = totals(vectors[own], side.astype(int))
+            gain = -clustering.cohesion(halves[:1], halves[1:]).item() / np.sqrt(len(own))
+            divisions.append((gain, own[side]))
+        owners[max(divisions, key=lambda division: division[0])[1]] = new
     return owners[cut]
 
 
 def label_rows(
-    speech: Speech, count: int | None, join: Callable[[Speech, np.ndarray], np.ndarray] = join_voices
+    speech: Speech, join: Callable[[np.ndarray], np.ndarray], count: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's speaker, and the confidence in it. `join` gives the labels after joining groups of one voice."""
-    labels = strict_groups(speech)
-    for _ in range(3):
-        labels, confidence = reassigned(speech, join(speech, labels))
+    labels, confidence = strict_groups(speech), np.ones(len(speech.places), np.float32)
+    for _ in range(S.rounds):
+        if labels.any():
+            labels, confidence = _reassigned(speech, join(labels), S.least)
     if count and labels.max() + 1 != count:
-        labels = renumbered(to_count(speech, labels, count))
+        labels = renumbered(_to_count(speech, labels, count))
         for _ in range(2):
-            moved, confidence = reassigned(speech, labels)
+            moved, confidence = _reassigned(speech, labels)
             labels = moved if moved.max() == labels.max() else labels
     return labels, confidence
-
-
-def to_turns(speech: Speech, labels: np.ndarray, confidence: np.ndarray, duration: float) -> list[Segment]:
-    by_row = np.zeros(len(speech.ticks) // TICKS_PER_ROW, int)
-    by_row[speech.places] = np.arange(len(labels))
-    by_tick = by_row.repeat(TICKS_PER_ROW)
-    names = [f"Speaker {number + 1}" for number in range(labels.max() + 1)]
-    states = np.where(speech.ticks, labels[by_tick], -1)
-    spoken = to_segments(states, [*names, None], step=TICK, duration=duration, confidence=confidence[by_tick])
-    return merge(spoken, gap=LONGEST_PAUSE)

@@ -1,6 +1,9 @@
-"""Gender as a voice suggests it, read from the built-in voiceprint."""
+"""Gender as a voice suggests it, read from the built-in voiceprint by a small network."""
 
 from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
 
 from organizer.engine import weights
 from organizer.engine.blocks import Block
@@ -8,6 +11,15 @@ from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.speakers import rows
 from organizer.engine.speakers.clustering import unit
 from organizer.engine.timeline import Segment
+
+KINDS = ("female", "male", "child")
+
+
+def kind_chances(vector: np.ndarray) -> np.ndarray:
+    """The chance of each of `KINDS`, for a sum of rows."""
+    model = weights.load("voice_gender")
+    hidden = np.maximum(unit(vector) @ model["hidden"] + model["hidden_bias"], 0)
+    return softmax(hidden @ model["output"] + model["output_bias"], axis=-1)
 
 
 class VoiceGender:
@@ -19,5 +31,7 @@ class VoiceGender:
         return {}
 
     def female_odds(self, evidence: Evidence, turns: Sequence[Segment]) -> float:
+        """A child's voice is taken to say nothing either way."""
         vector, _ = rows.summed(evidence, turns)
-        return float(unit(vector) @ weights.load("voice-calibration")["gender"])
+        female, male, child = kind_chances(vector) + 1e-6
+        return float(np.log((female + child / 2) / (male + child / 2))) if vector.any() else 0.0

@@ -23,8 +23,9 @@ FRAMES_PER_STEP = 4
 ROWS_PER_CELL, TICKS_PER_ROW = 2, 5
 ROW = CELL / ROWS_PER_CELL
 TICK = ROW / TICKS_PER_ROW
-LOUDEST = 127
+SECONDS, LENGTH = SIZE, SIZE + 1
 
+_LARGEST = 127
 _CONTEXT_FRAMES = 48  # of a block's margin: the network sees about this far
 _network = Network(weights.FOLDER / f"{NETWORK}.onnx")
 
@@ -34,7 +35,7 @@ def measure_voice(block: Block) -> Arrays:
     vectors, odds = _network(block.log_mel[None, first : block.core.stop + _CONTEXT_FRAMES])
     steps = (np.arange(block.core.start, block.core.stop) - first) // FRAMES_PER_STEP
     by_row = vectors[steps].reshape(block.cells, ROWS_PER_CELL, FRAMES_PER_CELL // ROWS_PER_CELL, SIZE).mean(axis=2)
-    by_row *= LOUDEST / np.abs(by_row).max(axis=2, keepdims=True).clip(LOUDEST)
+    by_row *= _LARGEST / np.abs(by_row).max(axis=2, keepdims=True).clip(_LARGEST)
     chances = expit(odds[steps].reshape(block.cells, ROWS_PER_CELL * TICKS_PER_ROW, -1).mean(axis=2))
     return {"voice_rows": np.rint(by_row).astype(np.int8), "voice_speech": np.rint(255 * chances).astype(np.uint8)}
 
@@ -58,7 +59,7 @@ class Speech:
     """(n,) The number of each row in the recording."""
 
     sums: np.ndarray
-    """(n, SIZE + 1) Each row's vector, then its seconds of speech. Those of a group of rows are their sum."""
+    """(n, SIZE + 2) Each row's vector, its SECONDS of speech and the vector's LENGTH. A group of rows has their sum."""
 
     pauses: np.ndarray
     """(n,) The seconds without speech between the middle of the row before and the middle of this one."""
@@ -81,5 +82,6 @@ def find_speech(evidence: Evidence, spans: Sequence[Segment], *, threshold: floa
     seconds = ticks.reshape(-1, TICKS_PER_ROW).sum(axis=1, dtype=np.float32) * np.float32(TICK)
     places = np.flatnonzero(seconds)
     quiet = np.cumsum(1 - inside * (chances / 255))[places * TICKS_PER_ROW + TICKS_PER_ROW // 2] * TICK
-    sums = np.column_stack([evidence["voice_rows"].reshape(-1, SIZE)[places], seconds[places]])
+    vectors = evidence["voice_rows"].reshape(-1, SIZE)[places].astype(np.float32)
+    sums = np.column_stack([vectors, seconds[places], np.linalg.norm(vectors, axis=1)])
     return Speech(places, sums, np.diff(quiet, prepend=-np.inf), ticks)

@@ -1,0 +1,92 @@
+"""CAM++ (3D-Speaker, Apache-2.0): a voiceprint from a few seconds of audio, at twenty times the built-in cost."""
+
+import logging
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
+
+from organizer.engine import downloads
+from organizer.engine.features.spectrum import FFT_SIZE, FREQUENCIES
+from organizer.engine.grid import HOP, RATE
+from organizer.engine.runtime import Network
+from organizer.engine.speakers.clustering import unit
+
+SIZE = 192
+
+_WINDOW, _BANDS = 400, 80
+_POVEY = np.hanning(_WINDOW).astype(np.float32) ** 0.85
+_LEVEL = 0.05
+_SEGMENT = 200  # frames that the network pools together. Runtimes have differed on how to pool a remainder
+_EXPECTED = np.array([0.038, -0.123, 0.068, -0.185, 0.049, 0.009, 0.026, 0.048, 0.051, -0.058, 0.045, 0.071])
+"""The first values of the unit voiceprint of `_test_signal`."""
+
+
+@cache
+def _mel_filters() -> np.ndarray:
+    mels = 1127 * np.log1p(np.append(FREQUENCIES, 20) / 700)
+    edges = np.linspace(mels[-1], mels[-2], _BANDS + 2)
+    return (1 - np.abs(mels[:-1, None] - edges[1:-1]) / (edges[1] - edges[0])).clip(0).astype(np.float32)
+
+
+def filterbanks(samples: np.ndarray) -> np.ndarray:
+    """Kaldi's log filterbanks (frames, 80) with its default options and no dither, which CAM++ was trained on."""
+    frames = sliding_window_view(samples, _WINDOW)[::HOP]
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    frames[:, 1:] -= 0.97 * frames[:, :-1]
+    power = np.abs(scipy.fft.rfft(frames * _POVEY, FFT_SIZE)) ** 2
+    return np.log((power @ _mel_filters()).clip(np.finfo(np.float32).eps))
+
+
+_network = cache(Network)
+
+
+def embed(samples: np.ndarray, path: Path | None = None) -> np.ndarray:
+    """The unit voiceprint of some audio, which is cut or repeated to the nearest multiple of two seconds."""
+    samples = np.resize(samples, max(len(samples), _WINDOW)).astype(np.float32)
+    features = filterbanks(samples * np.float32(_LEVEL / (samples.std() + 1e-9)))
+    features = np.resize(features, (max(1, round(len(features) / _SEGMENT)) * _SEGMENT, _BANDS))
+    return unit(_network(path or downloads.CAMPLUS.path)((features - features.mean(axis=0))[None])[0][0])
+
+
+def _test_signal() -> np.ndarray:
+    """Two seconds of a made-up voice, whose pitch and vowels wander."""
+    time = np.arange(2 * RATE)[:, None] / RATE
+    pitch = 140 + 30 * np.sin(5 * time)
+    harmonics = np.arange(1, 45)
+    formants = 500 + 200 * np.sin(11 * time), 1500 + 500 * np.sin(7 * time), 2600, 3600
+    gains = sum(1 / (1 + ((harmonics * pitch - formant) / 90) ** 2) for formant in formants)
+    waves = gains * np.sin(2 * np.pi * harmonics * pitch.cumsum(axis=0) / RATE) * (1.1 + np.sin(20 * time))
+    return waves.sum(axis=1) + 0.01 * np.sin(1e5 * time[:, 0] ** 2)
+
+
+def usable() -> bool:
+    """Whether CAM++ is in the cache, and gives what it should for a fixed signal on this machine."""
+    return downloads.CAMPLUS.present and _checked(downloads.CAMPLUS.path, downloads.CAMPLUS.path.stat().st_mtime_ns)
+
+
+@cache
+def _checked(path: Path, modified: int) -> bool:
+    """Passing is noted beside the file, so that a command that analyses nothing need not load it."""
+    note = path.with_suffix(".checked")
+    if note.is_file() and note.stat().st_mtime_ns >= modified:
+        return True
+    _network.cache_clear()
+    try:
+        found = embed(_test_signal(), path)
+        right = found.shape == (SIZE,) and unit(found[: len(_EXPECTED)]) @ unit(_EXPECTED) > 0.95
+    except Exception:  # onnxruntime's errors share no base class
+        right = False
+    if right:
+        with suppress(OSError):
+            note.touch()
+    else:
+        logging.getLogger("organizer").warning(
+            "%s does not give the results that it should, so the built-in voice network is used alone. "
+            "Delete the file to have it downloaded again.",
+            path,
+        )
+    return bool(right)
