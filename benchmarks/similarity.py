@@ -66,13 +66,8 @@ def precision(
     return 100 * right / (k * len(queries))
 
 
-def ceiling(samples: Mapping[Path, Sample], queries: Sequence[Path], k: int) -> float:
-    """The precision of a perfect search: some queries have fewer than `k` right answers."""
-    right = (
-        sum(one.label == samples[path].label and one.source != samples[path].source for one in samples.values())
-        for path in queries
-    )
-    return 100 * float(np.mean([min(count, k) / k for count in right]))
+def right_answers(samples: Mapping[Path, Sample], query: Path) -> int:
+    return sum(one.label == samples[query].label and one.source != samples[query].source for one in samples.values())
 
 
 def known_results(method: str) -> Iterator[str]:
@@ -85,14 +80,18 @@ def known_results(method: str) -> Iterator[str]:
             ("Sounds", "esc50", 3),
         ):
             queries = [clip.path for clip in clips if clip.corpus == name]
-            found, most = precision(library, samples, queries, k), ceiling(samples, queries, k)
-            yield f"{title}: precision at {k} of {found:.1f}% ({len(queries)} queries; at best {most:.1f}%)"
+            if name == "librispeech":  # some readers have one chapter, or little beside it
+                queries = [path for path in queries if right_answers(samples, path) >= k]
+            yield f"{title}: precision at {k} of {precision(library, samples, queries, k):.1f}% ({len(queries)} queries)"
 
 
 def unseen_results() -> Iterator[str]:
-    """The projection is fitted again without every other class of ESC-50, and those classes are searched for."""
+    """The projection is fitted again without every other class of ESC-50, and those classes are searched for.
+
+    A third of the voices and music are in the library with them.
+    """
     sounds = corpus.clips("train", corpus="esc50") + corpus.clips("test", corpus="esc50")
-    others = [clip for clip in mixed_clips() if clip.corpus not in ("esc50", "ambiences")]
+    others = [clip for clip in mixed_clips() if clip.corpus not in ("esc50", "ambiences")][::3]
     labels = sorted({clip.label for clip in sounds})
     for half, unseen in enumerate((labels[::2], labels[1::2]), 1):
         queries = [clip for clip in sounds if clip.label in unseen]

@@ -59,7 +59,11 @@ def _sounds(rng: np.random.Generator) -> Iterator[Note]:
 
 
 def _notes(rng: np.random.Generator) -> Iterator[Note]:
-    return ((name, source, _rerecorded(samples, rng, 0.05)) for name, source, samples in similarity_notes.notes(rng))
+    """Most go through Opus, as the corpus has, or the lack of a codec would be what tells a note."""
+    for name, source, samples in similarity_notes.notes(rng):
+        heard = _rerecorded(samples, rng, 0.05) if rng.random() < 0.7 else samples
+        coded = rng.random() < 0.7
+        yield name, source, augment.transcode(heard, "libopus", int(rng.choice([20_000, 28_000]))) if coded else heard
 
 
 def _music(rng: np.random.Generator) -> Iterator[Note]:
