@@ -72,6 +72,7 @@ def stitched(
     quieter: float = 0.0,
     music: bool = False,
     one_session: bool = False,
+    seconds: float | None = None,
     seed: int = 0,
 ) -> list[Conversation]:
     """A conversation for each of `counts`, in one room, of `test` speakers or of those kept for tuning.
@@ -94,7 +95,7 @@ def stitched(
     for number, count in enumerate(counts):
         rng = np.random.default_rng([seed, number, count, pace == "long"])
         cast = {str(name): _turns(by_speaker[name], pace, rng) for name in rng.choice(names, count, replace=False)}
-        samples, reference = _take_turns(cast, 20 + (22 if pace == "long" else 12) * count, quieter, rng)
+        samples, reference = _take_turns(cast, seconds or 20 + (22 if pace == "long" else 12) * count, quieter, rng)
         rooms = augment.rooms(split)
         samples = augment.reverberate(samples, rooms[rng.integers(len(rooms))], wet=0.4)
         if music:

@@ -19,8 +19,8 @@ CREATE TABLE newcomers (voice INTEGER PRIMARY KEY REFERENCES voices ON DELETE CA
 """
 
 # Log-odds, before the allowance for the size of the library.
-AT_ONCE = 7.0
-SETTLED = 4.0
+AT_ONCE = 8.0
+SETTLED = 6.0
 DOUBTFUL = 0.0
 LEAD = 2.0
 """How far the best person must be ahead of one who is known to be someone else."""

@@ -3,6 +3,7 @@
 This knows nothing of what is in a voiceprint. Those of one kind are compared by the speaker stage that made them.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -22,12 +23,18 @@ KEPT_VOICES = 24
 """A person is known by this many of their voices: the confirmed ones first, then the longest."""
 
 _PROBES, _NEAREST, _CANDIDATES = 3, 48, 5
+_BEST_PAIRS_SHARE, _LUCK = 0.3, 0.7  # chosen on the tuning speakers' chapters
 _FAINT = -2.0  # log-odds below which a single voiceprint does not make its person a candidate
 
 
 def pooled(odds: np.ndarray) -> float:
-    """The log-odds that two sets of voiceprints are of one person, from those (n, m) of their pairs."""
-    return float(odds.mean() + 0.3 * (odds.max() - odds.mean())) * (2 - odds.size**-0.25)
+    """The log-odds that two sets of voiceprints are of one person, from those (n, m) of their pairs.
+
+    Many pairs that agree say more than one does. One very good pair is enough too: the rest may be from another room.
+    """
+    mean, best = float(odds.mean()), float(odds.max())
+    agreed = (mean + _BEST_PAIRS_SHARE * (best - mean)) * (2 - odds.size**-0.25)
+    return max(agreed, best - _LUCK * math.log(odds.size))
 
 
 @dataclass

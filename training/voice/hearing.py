@@ -15,7 +15,7 @@ from organizer.engine.stages import Classifier, Diarizer, Revisits
 from organizer.engine.timeline import Segment, labelled
 
 
-def diarizers() -> dict[str, Diarizer]:
+def diarizers() -> dict[str, VoiceDiarizer]:
     """The speaker stages of `full` that can run here, by the name of their network."""
     return {"built-in": VoiceDiarizer(), **({"CAM++": CamDiarizer()} if campplus_model.usable() else {})}
 

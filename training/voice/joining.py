@@ -1,6 +1,6 @@
 """Learn when two groups of speech in one recording are one speaker, from conversations of the tuning speakers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,13 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import conversations
 from benchmarks.conversations import Conversation
 from organizer.engine.evidence import Evidence
-from organizer.engine.speakers import diarization, rows
+from organizer.engine.speakers import campplus, comparison, diarization, joining, rows
 from organizer.engine.speakers.clustering import totals
-from organizer.engine.speakers.voiceprint import VoiceDiarizer
 from organizer.engine.timeline import Segment, crop
 from training import augment
-
-Terms = Callable[[np.ndarray, np.ndarray], list[np.ndarray]]
 
 _PURE = 0.7  # the share of a group that one speaker must have, for the group to be learned from
 _FULL_WEIGHT_SECONDS = 15
@@ -54,7 +51,7 @@ def _from_afar(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _decisions(
-    diarizer: VoiceDiarizer, terms: Terms, evidence: Evidence, speech: list[Segment], reference: list[Segment]
+    evidence: Evidence, speech: list[Segment], reference: list[Segment], *, second: bool
 ) -> Iterator[tuple[np.ndarray, bool, float]]:
     """Each group and its nearest, as the strict groups are joined without a mistake: terms, truth and weight."""
     found = rows.find_speech(evidence, speech)
@@ -63,11 +60,13 @@ def _decisions(
     speaking = np.zeros((len(times), len(names)))
     for turn in reference:
         speaking[(turn.start <= times) & (times < turn.end), names.index(turn.label)] = 1
-    groups, votes = diarizer.groups(evidence, found, labels), totals(speaking, labels)
+    groups = campplus.groups_of(evidence, found, labels) if second else joining.groups_of(found, labels)
+    describe, terms = (campplus.describe, campplus.terms) if second else (joining.describe, comparison.terms)
+    votes = totals(speaking, labels)
     pure = votes.max(axis=1) > _PURE * votes.sum(axis=1)
     groups, speakers, seen = groups[pure], votes[pure].argmax(axis=1), set()
     while len(groups) > 1:
-        weighed = np.stack(terms(*[diarizer.describe(groups)] * 2), axis=2)
+        weighed = np.stack(terms(*[describe(groups)] * 2), axis=2)
         nearness = weighed[..., 0] - 0.7 * weighed[..., 2] - 9 * np.eye(len(groups))
         for one, other in enumerate(nearness.argmax(axis=1)):
             if (pair := frozenset(groups[[one, other], rows.LENGTH])) not in seen:
@@ -81,11 +80,9 @@ def _decisions(
         groups, speakers = np.delete(groups, joined, axis=0), np.delete(speakers, joined)
 
 
-def fit_joining(
-    diarizer: VoiceDiarizer, terms: Terms, heard: list[tuple[Evidence, list[Segment], list[Segment]]]
-) -> np.ndarray:
-    """A weight for each term and a constant, from each conversation's evidence, speech and reference turns."""
-    decisions = [decision for talk in heard for decision in _decisions(diarizer, terms, *talk)]
+def fit_joining(heard: list[tuple[Evidence, list[Segment], list[Segment]]], *, second: bool = False) -> np.ndarray:
+    """A weight for each term and a constant, from each talk's evidence, speech and turns. `second` adds CAM++'s."""
+    decisions = [decision for talk in heard for decision in _decisions(*talk, second=second)]
     weighed, same, weight = map(np.array, zip(*decisions, strict=True))
     known = weighed[:, -1] > 0
     model = LogisticRegression(C=30, solver="newton-cholesky").fit(weighed[known], same[known], weight[known])

@@ -11,7 +11,7 @@ import numpy as np
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.grid import rows as cells
 from organizer.engine.runs import runs
-from organizer.engine.speakers import campplus_model, clustering, comparison, diarization, rows
+from organizer.engine.speakers import campplus_model, clustering, comparison, diarization, joining, rows
 from organizer.engine.speakers.campplus_model import SIZE
 from organizer.engine.speakers.rows import ROW, ROWS_PER_CELL, Speech
 from organizer.engine.speakers.voiceprint import VoiceDiarizer, company
@@ -54,10 +54,30 @@ def _heard(evidence: Evidence, which: np.ndarray | slice) -> np.ndarray:
     return np.hstack([evidence["campplus"][which] * seconds, seconds])
 
 
+def groups_of(evidence: Evidence, speech: Speech, labels: np.ndarray) -> np.ndarray:
+    """For each label, the sum of its rows and then that of its excerpts."""
+    own_cells, firsts = np.unique(speech.places // ROWS_PER_CELL, return_index=True)
+    revisited = evidence["campplus_rows"][own_cells] > 0
+    heard = np.zeros((labels.max() + 1, SIZE + 1), np.float32)
+    np.add.at(heard, labels[firsts[revisited]], _heard(evidence, own_cells[revisited]))
+    return np.hstack([joining.groups_of(speech, labels), heard])
+
+
+def describe(groups: np.ndarray) -> np.ndarray:
+    vectors, seconds = groups[:, -SIZE - 1 : -1], groups[:, -1]
+    return np.column_stack([joining.describe(groups), clustering.unit(vectors), comparison.trust(seconds)])
+
+
 def terms(these: np.ndarray, those: np.ndarray) -> list[np.ndarray]:
     """What is weighed in comparing two described groups: the built-in terms, CAM++'s cosine, and the trust in it."""
     cosine, trusted = these[:, _BUILT_IN:-1] @ those[:, _BUILT_IN:-1].T, these[:, -1:] * those[:, -1]
     return [*comparison.terms(these[:, :_BUILT_IN], those[:, :_BUILT_IN]), cosine, trusted]
+
+
+def _same_speaker(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Where either group has no excerpt, the built-in network decides alone."""
+    both, alone = terms(these, those), joining.same_speaker(these[:, :_BUILT_IN], those[:, :_BUILT_IN])
+    return np.where(both[-1] > 0, comparison.weigh(both, f"{KIND} within"), alone)
 
 
 class CamDiarizer(VoiceDiarizer):
@@ -87,19 +107,5 @@ class CamDiarizer(VoiceDiarizer):
         vector, _ = rows.summed(evidence, turns)
         return {KIND: comparison.voiceprint(total[:-1], total[-1], *company(vector)), **built_in}
 
-    def groups(self, evidence: Evidence, speech: Speech, labels: np.ndarray) -> np.ndarray:
-        own_cells, firsts = np.unique(speech.places // ROWS_PER_CELL, return_index=True)
-        revisited = evidence["campplus_rows"][own_cells] > 0
-        heard = np.zeros((labels.max() + 1, SIZE + 1), np.float32)
-        np.add.at(heard, labels[firsts[revisited]], _heard(evidence, own_cells[revisited]))
-        return np.hstack([super().groups(evidence, speech, labels), heard])
-
-    def describe(self, groups: np.ndarray) -> np.ndarray:
-        vectors, seconds = groups[:, -SIZE - 1 : -1], groups[:, -1]
-        return np.column_stack([super().describe(groups), clustering.unit(vectors), comparison.trust(seconds)])
-
-    def same_speaker(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        """Where either group has no excerpt, the built-in network decides alone."""
-        both = terms(these, those)
-        alone = super().same_speaker(these[:, :_BUILT_IN], those[:, :_BUILT_IN])
-        return np.where(both[-1] > 0, comparison.weigh(both, f"{KIND} within"), alone)
+    def _join(self, evidence: Evidence, speech: Speech, labels: np.ndarray) -> np.ndarray:
+        return joining.join(groups_of(evidence, speech, labels), describe, _same_speaker)[labels]

@@ -13,6 +13,7 @@ from organizer.engine.speakers.clustering import unit
 _NOTE_SCALE = np.float32(0.001)
 _HALF_TRUSTED = 2.0  # seconds of speech at which half of a vector is the voice, and half is what was said
 _NEIGHBOURS = 30
+_LEAST_CROWDING = 0.28  # what lies further than this from every voice is hardly a voice, and gets no credit for it
 
 
 def trust(seconds: np.ndarray | float) -> np.ndarray:
@@ -23,7 +24,7 @@ def trust(seconds: np.ndarray | float) -> np.ndarray:
 def crowding(vectors: np.ndarray) -> np.ndarray:
     """The mean cosine of built-in vectors to the nearest training voices, as in adaptive score normalisation."""
     cosines = unit(vectors) @ weights.load("voice_cohort")["voices"].T
-    return np.partition(cosines, -_NEIGHBOURS)[..., -_NEIGHBOURS:].mean(axis=-1)
+    return np.partition(cosines, -_NEIGHBOURS)[..., -_NEIGHBOURS:].mean(axis=-1).clip(_LEAST_CROWDING)
 
 
 def voiceprint(vector: np.ndarray, seconds: np.ndarray | float, crowded: np.ndarray, trait: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from organizer.engine.features.windows import moving_sum
-from organizer.engine.speakers import clustering
-from organizer.engine.speakers.clustering import Affinity, Describe, renumbered, totals, unit
+from organizer.engine.speakers import clustering, joining
+from organizer.engine.speakers.clustering import renumbered, totals, unit
 from organizer.engine.speakers.comparison import trust
 from organizer.engine.speakers.resegmentation import resegment
 from organizer.engine.speakers.rows import SECONDS, SIZE, Speech
@@ -23,9 +23,10 @@ class Settings:
     switch: float = 0.005
     pause_switch: float = 0.5
     pause_full: float = 0.5
-    rarity: float = 1.0
-    rare: float = 100.0
-    bias: float = 0.0
+    stretch: int = 128
+    local: float = 0.0
+    sure: float = 2.0
+    local_least: float = 2.0
     reach: int = 4
     spacing: int = 2
     pause_cut: float = 1.0
@@ -55,34 +56,39 @@ def _nearness(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return these[:, :SIZE] @ those[:, :SIZE].T - np.float32(S.threshold) * these[:, SIZE:] * those[:, SIZE]
 
 
-def _reassigned(speech: Speech, labels: np.ndarray, least: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-    """New labels, and the confidence in each. Groups with under `least` seconds are shared out among the rest."""
-    groups = totals(speech.sums, labels)
-    groups = groups[groups[:, SECONDS] >= min(least, groups[:, SECONDS].max())]
+def _nearest(speech: Speech, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Labels that give each row to one of the groups, and the confidence in each."""
     switch = (S.switch + S.pause_switch * (speech.pauses / S.pause_full).clip(0, 1) ** 2).astype(np.float32)
     labels, confidence = resegment(speech.sums[:, :SIZE], unit(groups[:, :SIZE]) * np.float32(S.sharpness), switch)
     return renumbered(labels), confidence
 
 
+def _reassigned(speech: Speech, labels: np.ndarray, least: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """Groups with under `least` seconds are shared out among the rest."""
+    groups = totals(speech.sums, labels)
+    return _nearest(speech, groups[groups[:, SECONDS] >= min(least, groups[:, SECONDS].max())])
+
+
 def strict_groups(speech: Speech) -> np.ndarray:
-    """Labels for the rows that often part one voice in several, but seldom join two."""
+    """Labels for the rows that often part one voice in several, but seldom join two.
+
+    A long recording is grouped a stretch at a time, as far as speakers. Otherwise its pieces would sort themselves by
+    what is said, into groups so large and steady that each would pass for a speaker.
+    """
     cut = pieces(speech)
     groups = totals(speech.sums, cut)
-    labels = clustering.agglomerate_in_stretches(groups, _nearness, above=S.strictness, describe=_directions)
-    return _reassigned(speech, labels[cut])[0]
-
-
-def join_voices(groups: np.ndarray, describe: Describe, same_speaker: Affinity) -> np.ndarray:
-    """A label for each group. The smaller its share of the speech, the more it takes to stay a speaker of its own."""
-    rare = groups[:, SECONDS].sum() / S.rare
-
-    def with_prior(some: np.ndarray) -> np.ndarray:
-        return np.column_stack([describe(some), S.bias + S.rarity * np.log1p(rare / some[:, SECONDS])])
-
-    def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        return same_speaker(these[:, :-1], those[:, :-1]) + np.maximum(these[:, -1:], those[:, -1])
-
-    return clustering.agglomerate(groups, affinity, describe=with_prior)
+    stretches = np.array_split(groups, -(-len(groups) // S.stretch))
+    found = [clustering.agglomerate(own, _nearness, above=S.strictness, describe=_directions) for own in stretches]
+    if len(found) == 1:
+        return _reassigned(speech, found[0][cut])[0]
+    found = [
+        joining.join(totals(own, labels), above=S.local)[labels] for own, labels in zip(stretches, found, strict=True)
+    ]
+    offsets = np.cumsum([0, *(labels.max() + 1 for labels in found[:-1])])
+    labels = np.concatenate(list(map(np.add, found, offsets)))
+    groups = totals(groups, labels)
+    kept = groups[groups[:, SECONDS] >= min(S.local_least, groups[:, SECONDS].max())]
+    return _nearest(speech, totals(kept, joining.join(kept, above=S.sure)))[0]
 
 
 def _to_count(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
