@@ -10,7 +10,6 @@ from typing import Any
 from organizer.cli.output import tell
 from organizer.engine.timeline import CLASSES, EMOTIONS
 from organizer.library import BadRequest, Filter, Library
-from organizer.library.paths import absolute
 from organizer.library.text import readable
 
 DONE, PROBLEMS, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
@@ -103,7 +102,7 @@ def filter_of(library: Library, arguments: argparse.Namespace) -> Filter:
         name: tuple(getattr(arguments, name)) for name in ("classes", "genders", "emotions", "dates", "tags", "groups")
     }
     wanted = Filter(
-        folders=tuple(map(absolute, arguments.folders)),
+        folders=tuple(map(library.folders.spelled, arguments.folders)),
         since=arguments.since or "",
         until=arguments.until or "",
         text=arguments.text,
@@ -149,6 +148,6 @@ def recordings_of(library: Library, paths: list[Path]) -> list[int]:
     """The recordings in these files and folders."""
     found = []
     for given in paths:
-        inside = library.recordings.ids(Filter(folders=(absolute(given),)))
+        inside = library.recordings.ids(Filter(folders=(library.folders.spelled(given),)))
         found += inside or [recording_of(library, given)]
     return list(dict.fromkeys(found))

@@ -38,7 +38,7 @@ def show(library: Library, arguments: Namespace) -> int:
             if given and (entry := library.recordings.at(given)):
                 yield _described(library, entry)
                 continue
-            wanted = Filter(folders=(absolute(given),) if given else (), problems=arguments.problems)
+            wanted = Filter(folders=(library.folders.spelled(given),) if given else (), problems=arguments.problems)
             ids = library.recordings.search(wanted, sort="path")
             if given and not ids and not arguments.problems:
                 absent.append(given)

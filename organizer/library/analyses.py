@@ -64,6 +64,6 @@ def sweep(store: Store) -> None:
     with store.lock():
         used = set(store.column("SELECT evidence FROM analyses"))
         for path in (store.folder / EVIDENCE).glob("*"):
-            if path.name not in used:
+            if path.name not in used and evidence.OURS.fullmatch(path.name):
                 with suppress(OSError):
                     path.unlink()

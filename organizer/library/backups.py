@@ -14,6 +14,7 @@ from organizer.library.store import DATABASE, Store
 KEPT = 7
 """Of each kind: daily, made by hand, and made before a migration."""
 DAMAGED = "damaged"
+_BACKUPS = "library-????-??-??-????????????-*.sqlite"
 _CHOICE = "backup-folder"  # a file of its own, since it is needed when the database cannot be read
 
 
@@ -28,7 +29,7 @@ class Backups:
 
     def all(self) -> list[Path]:
         """Newest first."""
-        return sorted(self.folder.glob("library-*.sqlite"), reverse=True)
+        return sorted(self.folder.glob(_BACKUPS), reverse=True)
 
     def daily(self) -> Path | None:
         """Make today's backup, unless there is one, or the user has said nothing yet and so all can be remade."""
@@ -61,7 +62,7 @@ class Backups:
 
     def _copy(self, target: Path) -> None:
         target.parent.mkdir(0o700, exist_ok=True)
-        draft = target.with_name("draft.part")
+        draft = target.with_name("library-backup.part")
         draft.unlink(missing_ok=True)
         draft.touch(0o600)
         try:
@@ -97,7 +98,8 @@ class Backups:
         newest = self.make()
         for path in set(self.all()) - {newest}:
             path.unlink()
-        shutil.rmtree(self._store.folder / DAMAGED, ignore_errors=True)
+        for aside in (self._store.folder / DAMAGED).glob("????-??-??-????????????"):
+            shutil.rmtree(aside)
 
 
 def available(folder: Path) -> list[Path]:
@@ -114,7 +116,7 @@ def recover(folder: Path, backup: Path | None = None) -> Path | None:
     chosen = next(filter(_is_sound, [backup] if backup else available(folder)), None)
     if backup and not chosen:
         raise LibraryError(f"{backup} is not a sound backup of a library.")
-    aside, draft = folder / DAMAGED / f"{datetime.now():%Y-%m-%d-%H%M%S%f}", folder / "recovered.part"
+    aside, draft = folder / DAMAGED / f"{datetime.now():%Y-%m-%d-%H%M%S%f}", folder / "library-recovered.part"
     try:
         if chosen:
             draft.touch(0o600)

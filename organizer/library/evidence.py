@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +19,8 @@ from organizer.engine.grid import CELL
 from organizer.engine.timeline import Segment
 from organizer.library.store import EVIDENCE, Store
 
+OURS = re.compile(r"[0-9a-f]{32}\.safetensors(.*\.part)?")
+"""The folder may hold the user's files too, if the library was put among them."""
 WORTH_PACKING = 0.85
 """An array that would keep more of its size than this is left as it is, and so is read at once."""
 
@@ -87,7 +90,7 @@ def write(store: Store, name: str, evidence: Evidence) -> None:
     folder = store.folder / EVIDENCE
     folder.mkdir(0o700, exist_ok=True)
     data = _packed(evidence.arrays)
-    handle, draft = tempfile.mkstemp(".part", dir=folder)
+    handle, draft = tempfile.mkstemp(".part", name, folder)
     try:
         with open(handle, "wb") as file:  # noqa: PTH123
             file.write(data)

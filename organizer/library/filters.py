@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from organizer.engine.timeline import Track
+from organizer.library.errors import BadRequest
 from organizer.library.paths import prefix
 from organizer.library.text import fold
 
+MOST_WORDS = 100
 MOST_RANGES = 100
 """Paths in one chain of ORs, which SQLite cuts off at 1,000."""
 
@@ -170,7 +172,10 @@ class Filter:
             yield Clause(f"{DATE} >= ?", (self.since,))
         if self.until:
             yield Clause(f"substr({DATE}, 1, ?) <= ?", (len(self.until), self.until))
-        for word in dict.fromkeys(fold(self.text).split()):
+        words = dict.fromkeys(fold(self.text).split())
+        if len(words) > MOST_WORDS:
+            raise BadRequest(f"A search can have at most {MOST_WORDS} words.")
+        for word in words:
             yield Clause(_HAS_WORD, (word,) * 3)
         if self.tags:
             tagged = among("fold(text)", map(fold, self.tags))

@@ -22,6 +22,15 @@ class Folders:
         rows = self._store.rows("SELECT path, watched, online FROM folders ORDER BY path")
         return [Folder(stored_path(path), bool(watched), bool(online)) for path, watched, online in rows]
 
+    def spelled(self, path: AnyPath) -> Path:
+        """A path as the library has it: resolved, unless its files were found through a link in a watched folder."""
+        given, resolved = Path(path).absolute(), absolute(path)
+        inside = under(given)
+        known = given != resolved and self._store.value(
+            f"SELECT 1 FROM files WHERE {inside.sql} LIMIT 1", inside.values
+        )
+        return given if known else resolved
+
     def waiting(self) -> int:
         """How many files an import would take. One that was broken off in its last steps counts as one."""
         files = "SELECT count(*) FROM files WHERE waiting AND presence = 'present'"
@@ -33,11 +42,12 @@ class Folders:
         Folders are watched from now on. Files that had problems are tried again, and a file that is named here is
         read even if it is in the cloud. The search ends early, changing nothing, once `stopped()` is true.
         """
-        roots = list(dict.fromkeys(map(absolute, paths)))
+        roots = list(dict.fromkeys(map(self.spelled, paths)))
         with self._store.write():
             for root in roots:
                 inside = under(root)
                 self._store.run(f"DELETE FROM left_out WHERE {inside.sql}", inside.values)
+                self._store.run(f"UPDATE files SET tries = 0 WHERE tries AND {inside.sql}", inside.values)
                 if os.path.isdir(root) and not self._within_folder(root):  # noqa: PTH112 - see `absolute`
                     self._store.run(f"DELETE FROM folders WHERE {inside.sql}", inside.values)
                     self._store.run("INSERT INTO folders (path) VALUES (?)", [os.fsencode(root)])
@@ -64,7 +74,7 @@ class Folders:
 
     def remove(self, path: AnyPath) -> None:
         """Take a folder or file out of the library. What the user said comes back if it is added again."""
-        root = absolute(path)
+        root = self.spelled(path)
         where = under(root)
         with self._store.write():
             folders = self._store.rows(f"DELETE FROM folders WHERE {where.sql} RETURNING id", where.values)
@@ -88,7 +98,7 @@ class Folders:
 
     def analyse_again(self, paths: Iterable[AnyPath] = ()) -> int:
         """Queue the recordings at these paths, or with none, those that are `outdated`. Gives the number waiting."""
-        chosen = list(map(absolute, paths))
+        chosen = list(map(self.spelled, paths))
         outdated = "recording IN (SELECT recording FROM analyses WHERE models != ?)"
         where = under(*chosen) if chosen else Clause(outdated, (json.dumps(self._models()),))
         one_copy = f"""SELECT id FROM (SELECT id, min(presence != 'present') FROM files

@@ -28,6 +28,8 @@ from organizer.library.workload import Task, Workload, bytes_by_kind
 log = logging.getLogger(__name__)
 
 MOST_JOBS = 256
+MOST_TRIES = 4
+"""A file that crashes the decoder, or takes all the memory, must not do so at every start."""
 REFRESH = 2.0
 """Seconds between looks at the queue, which a scan or another process may have changed."""
 MANY_FILES, SHORT_SECONDS, SHORT_BYTES = 100, 120, 50_000_000
@@ -121,15 +123,7 @@ class Import:
     def cancel(self) -> None:
         """Stop, and give up what is left. It stays out until it is added again; a rescan does not bring it back."""
         self.stop()
-        with self._store.write():
-            for task in self._tasks():
-                unread = "DELETE FROM files WHERE id = ? AND recording IS NULL AND earlier IS NULL RETURNING path"
-                if path := self._store.value(unread, [task.entry]):
-                    self._store.run("INSERT OR IGNORE INTO left_out VALUES (?)", [path])
-                # With no size, a file that had changed is still found to have.
-                self._store.run(
-                    "UPDATE files SET size = iif(waiting = 1, -1, size), waiting = 0 WHERE id = ?", [task.entry]
-                )
+        intake.give_up(self._store, [task.entry for task in self._tasks()])
 
     def _finish(self) -> None:
         """The last worker looks again at the people whom the import brought, and deletes evidence that was replaced."""
@@ -196,23 +190,23 @@ class Import:
                 raise _Stopped
 
     def _do(self, task: Task) -> None:
+        """A file that another process has begun on is left until last, and done here only if it is still waiting."""
         problem, done = None, False
         try:
-            if self._claim(task):
+            tries = intake.claim(self._store, task.entry, math.inf if task.entry in self._deferred else self._started)
+            if tries is None:
+                self._deferred.add(task.entry)
+            elif tries > MOST_TRIES:
+                problem, done = f"was being read each of the last {MOST_TRIES} times that the program was killed", True
+                intake.refuse(self._store, task.entry, problem, spoiled=False)
+            else:
                 problem, done = self._attempt(task), True
+        except _Stopped:
+            intake.hand_back(self._store, task.entry)
+            raise
         finally:
             with self._state:
                 self._workload.end(task, done=done, problem=bool(problem))
-
-    def _claim(self, task: Task) -> bool:
-        """A file that another process has begun on is left until last, and done here only if it is still waiting."""
-        before = math.inf if task.entry in self._deferred else self._started
-        with self._store.write(durable=False):
-            claim = "UPDATE files SET taken = ? WHERE id = ? AND waiting AND (taken <= ? OR taken > ?) RETURNING id"
-            claimed = bool(self._store.rows(claim, [time.time(), task.entry, before, time.time()]))
-        if not claimed:
-            self._deferred.add(task.entry)
-        return claimed
 
     def _attempt(self, task: Task) -> str | None:
         """Gives the file's problem, if it has one."""

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from organizer.library.filters import under
 from organizer.library.paths import stored_path
 from organizer.library.scanning import described
 from organizer.library.store import Store
+from organizer.library.text import readable
 from organizer.library.walk import Seen
 
 CHUNK = 1 << 22
@@ -49,6 +51,33 @@ def models_of(store: Store, audio: str | None) -> str | None:
     return store.value("SELECT models FROM analyses JOIN recordings ON id = recording WHERE audio = ?", [audio])
 
 
+def claim(store: Store, entry: int, unless_since: float) -> int | None:
+    """Note that work on a waiting file begins, unless some began after a time. Gives the number of tries so far."""
+    with store.write(durable=False):
+        return store.value(
+            """UPDATE files SET taken = :now, tries = tries + 1
+            WHERE id = :id AND waiting AND taken NOT BETWEEN :since AND :now RETURNING tries""",
+            {"id": entry, "since": unless_since, "now": time.time()},
+        )
+
+
+def hand_back(store: Store, entry: int) -> None:
+    """The import was stopped, which is not the file's fault."""
+    with store.write(durable=False):
+        store.run("UPDATE files SET tries = 0 WHERE id = ?", [entry])
+
+
+def give_up(store: Store, entries: Iterable[int]) -> None:
+    """Take files out of the queue. Those that were never read are left out of rescans."""
+    with store.write():
+        for entry in entries:
+            unread = "DELETE FROM files WHERE id = ? AND recording IS NULL AND earlier IS NULL RETURNING path"
+            if path := store.value(unread, [entry]):
+                store.run("INSERT OR IGNORE INTO left_out VALUES (?)", [path])
+            # With no size, a file that had changed is still found to have.
+            store.run("UPDATE files SET size = iif(waiting = 1, -1, size), waiting = 0 WHERE id = ?", [entry])
+
+
 def accept(store: Store, entry: int, reading: Reading, *, again: bool) -> None:
     """Tie the file to its recording, unless it was taken out of the library or changed while it was read."""
     query = "SELECT coalesce(recording, earlier), speakers FROM files WHERE id = ? AND waiting"
@@ -79,17 +108,18 @@ def accept(store: Store, entry: int, reading: Reading, *, again: bool) -> None:
 
 
 def _tie(store: Store, entry: int, recording: int, reading: Reading) -> None:
-    """Other paths of the recording that lead nowhere are where it has moved from."""
+    """If this path is new to the recording, its other paths that lead nowhere are where it has moved from."""
     others = store.rows("SELECT id, path, date FROM files WHERE recording = ? LIMIT 100", [recording])
     row = described(reading.file, reading.tags, min((date for _, _, date in others), default=None))
     store.run(
         """UPDATE files SET size = :size, modified = :modified, words = :words, date = :date, tags = :tags,
-        recording = :recording, earlier = NULL, problem = NULL, waiting = 0, speakers = NULL WHERE id = :id""",
+        recording = :recording, earlier = NULL, problem = NULL, waiting = 0, tries = 0, speakers = NULL
+        WHERE id = :id""",
         row | {"recording": recording, "id": entry},
     )
     store.run("INSERT OR REPLACE INTO contents VALUES (?, ?)", [reading.digest, recording])
-    moved = [[other] for other, path, _ in others if other != entry and _has_gone(stored_path(path), reading.file)]
-    if moved:
+    arrived = entry not in (other for other, _, _ in others)
+    if moved := [[other] for other, path, _ in others if arrived and _has_gone(stored_path(path), reading.file)]:
         store.run_many("DELETE FROM files WHERE id = ?", moved)
         _drop_vacated_folders(store)
 
@@ -113,7 +143,7 @@ def _has_gone(path: Path, file: Seen) -> bool:
 def refuse(store: Store, entry: int, problem: str, *, spoiled: bool) -> None:
     """List the file as a problem. If its audio is `spoiled`, what it held before no longer stands for it."""
     with store.write(durable=False):
-        update = "UPDATE files SET problem = ?, waiting = 0 WHERE id = ? AND waiting RETURNING recording"
-        if (recording := store.value(update, [problem, entry])) and spoiled:
+        update = "UPDATE files SET problem = ?, waiting = 0, tries = 0 WHERE id = ? AND waiting RETURNING recording"
+        if (recording := store.value(update, [readable(problem), entry])) and spoiled:
             store.run("UPDATE files SET earlier = recording, recording = NULL WHERE id = ?", [entry])
             analyses.release(store, recording)

@@ -98,7 +98,7 @@ def scan(
 
 def _files(store: Store, root: Path, asked: bool, stopped: Callable[[], bool]) -> Iterator[Seen]:
     if os.path.isdir(root):  # noqa: PTH112 - Path.is_dir raises where it may not look
-        skip = {str(store.folder / EVIDENCE), *map(os.fsdecode, store.column("SELECT path FROM left_out"))}
+        skip = set(map(os.fsdecode, store.column("SELECT path FROM left_out")))
         yield from walk(root, skip=skip, stopped=stopped)
     elif is_media(root) and (file := look(root)):
         yield file._replace(cloud=file.cloud and not asked)

@@ -41,6 +41,7 @@ CREATE TABLE files (
     waiting INTEGER NOT NULL DEFAULT 0,  -- 1 to be read, 2 to be analysed even if known
     speakers INTEGER,  -- a count given before there was a recording to keep it with
     taken REAL NOT NULL DEFAULT 0,  -- when an import last began on it
+    tries INTEGER NOT NULL DEFAULT 0,  -- imports that began on it and did not live to say how it went
     name TEXT NOT NULL,  -- folded, for sorting
     words TEXT NOT NULL,  -- name and tags, folded, for searching
     date TEXT NOT NULL,  -- ISO, local time

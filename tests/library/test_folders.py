@@ -158,6 +158,15 @@ def test_an_unplugged_drive_is_offline_and_loses_nothing(library, marked, tmp_pa
     assert everything(library) == before and library.folders.all()[0].online and analysed == []
 
 
+def test_an_offline_copy_stays_when_its_twin_is_read_again(library, marked, tmp_path):
+    drive = shutil.copytree(marked.parent, tmp_path / "drive")
+    library.add(drive)
+    drive.rename(tmp_path / "unplugged")
+    retag(marked)
+    rescan(library)
+    assert library.recordings.at(drive / "one.wav").state == "offline"
+
+
 def test_a_deleted_file_is_missing_until_it_is_cleared(library, marked):
     marked.unlink()
     rescan(library)
@@ -222,6 +231,18 @@ def test_walking_finds_each_recording_once_and_nothing_else(open_library, talks,
     assert found == {"one.wav", "later/two.wav", "far/linked.wav", odd.relative_to(talks).as_posix()}
     assert library.recordings.at(talks / "far" / "linked.wav").duration == 4
     assert library.show(Filter(text="union"))[0].path == odd and library.tree().folders[0].count == 4
+    library.folders.remove(talks / "far")
+    assert library.folders.rescan() == 0 and "linked.wav" not in states(library)
+
+
+def test_a_library_among_the_users_files_leaves_them_alone(open_library, talks):
+    theirs = [write(talks / folder / "tape.wav", (DIRK, 1)) for folder in ("evidence", "backups", "damaged")]
+    library = open_library("talks")
+    library.add(talks)
+    assert all(map(library.recordings.at, theirs))
+    library.people.forget(library.people.all()[0].id)
+    library.folders.remove(talks)
+    assert all(path.exists() for path in theirs) and list((talks / "evidence").iterdir()) == theirs[:1]
 
 
 def test_an_unreadable_folder_is_a_problem_and_its_files_are_offline(library, marked, monkeypatch):

@@ -1,5 +1,6 @@
 """The import job."""
 
+import sys
 import threading
 
 import pytest
@@ -70,6 +71,18 @@ def test_an_import_that_was_stopped_in_its_last_steps_is_finished(library, memos
     assert library.folders.waiting() == 1 and library.store.value("SELECT count(*) FROM newcomers")
     library.add(*memos)
     assert library.folders.waiting() == 0 == library.store.value("SELECT count(*) FROM newcomers")
+
+
+def test_a_file_that_keeps_killing_the_program_becomes_a_problem(library, memos, before_analysis):
+    before_analysis(lambda path, options: path == memos[0] and sys.exit())
+    library.folders.add(memos)
+    for _ in range(importing.MOST_TRIES):
+        with pytest.raises(SystemExit):
+            library.importer(1).work()
+    library.importer(1).work()
+    assert list(states(library).values()) == ["problem"] + ["ready"] * 5
+    before_analysis(lambda path, options: None)
+    assert library.add(*memos) == []
 
 
 def test_a_cancelled_import_stays_cancelled_until_it_is_asked_for(library, memos, before_analysis):

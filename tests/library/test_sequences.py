@@ -80,6 +80,20 @@ def test_undo_and_redo_retrace_every_step(filled, seed):
         assert filled.history.redo() and everything(filled) == state
 
 
+def test_edits_can_be_undone_while_their_folder_is_out_of_the_library(filled, talks):
+    def timelines():
+        return [filled.recordings.timeline(entry.recording) for entry in filled.show()]
+
+    chance, untouched = random.Random(0), timelines()
+    for _ in range(25):
+        edit_at_random(filled, chance)
+    filled.folders.remove(talks)
+    while filled.history.undo():
+        pass
+    filled.add(talks, jobs=1)
+    assert timelines() == untouched
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_moving_removing_and_analysing_again_change_nothing_that_was_said(filled, open_library, talks, seed):
     chance, classic = random.Random(seed), open_library(method="classic")
