@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from organizer.engine.emotion.relative import BRIEF, Model, lead, log_odds
 from training import corpus, emotion_directions, emotion_hearing
 from training.emotion_hearing import Heard
-from training.emotion_network import COUNTS, People, network
+from training.emotion_network import COUNTS, SETTINGS, People, network
 
-MARKED = 0.025
-"""The share of ordinary reading that is marked. It leaves room for talk, which is livelier."""
+MARKED = (0.04, 0.01)
+"""The share of made-up ordinary speech that is marked, in each of `SETTINGS`. Real talk is marked more often."""
 
-ADAPTATION = (0.5, 2.0, 0.7)
+ADAPTATION = (0.3, 2.0, 0.5)
 """For `prototypes.adapted`: the weight of examples, how many of each emotion halve the network's say, and their own."""
 
 _FOLDS, _PEOPLE = 4, 3000
@@ -37,15 +37,11 @@ def unheard_scores(heard: Heard) -> tuple[Heard, Heard]:
     return replace(heard, features=speakers), replace(heard, features=corpora)
 
 
-def _odds(model: Model, scores: np.ndarray) -> np.ndarray:
-    rows = np.pad(scores, ((0, 0), (1, 0)))
-    return log_odds(model, rows, rows)
-
-
-def _caution(model: Model, people: People, rng: np.random.Generator) -> float:
+def _caution(model: Model, people: People, running: int, rng: np.random.Generator) -> float:
     """What neutral must be given for `MARKED` to hold."""
-    odds = np.vstack([_odds(model, people.ordinary(count)[0])[:3] for count in rng.choice(COUNTS, _PEOPLE)])
-    return float(np.quantile(odds[:, 1:].max(axis=1) - odds[:, 0], 1 - MARKED))
+    drawn = (people.ordinary(count, SETTINGS[running])[0] for count in rng.choice(COUNTS, _PEOPLE))
+    odds = np.vstack([log_odds({**model, "caution": np.zeros(2)}, scores, scores, running)[:3] for scores in drawn])
+    return float(np.quantile(odds[:, 1:].max(axis=1) - odds[:, 0], 1 - MARKED[running]))
 
 
 def _calibration(model: Model, sources: list[People], rng: np.random.Generator) -> np.ndarray:
@@ -54,7 +50,7 @@ def _calibration(model: Model, sources: list[People], rng: np.random.Generator) 
     for number, count in enumerate(rng.choice(COUNTS, _PEOPLE)):
         mix, grafted = np.array([27, 1, 1, 1]) / 30, rng.random() < 0.3
         scores, emotions = sources[number % len(sources)].actor(mix, count, grafted=grafted)
-        odds.append(_odds(model, scores))
+        odds.append(log_odds(model, scores, scores, int(count > 3)))
         truth.append(emotions)
     chosen, ahead = np.vstack(odds).argmax(axis=1), lead(np.vstack(odds))[:, None]
     right = chosen == np.concatenate(truth)
@@ -63,12 +59,12 @@ def _calibration(model: Model, sources: list[People], rng: np.random.Generator) 
 
 
 def fit(heard: Heard) -> dict[str, np.ndarray]:
-    rng, heard = np.random.default_rng(0), heard[heard.seconds >= BRIEF - 0.1]
+    rng, heard = np.random.default_rng(0), heard[heard.seconds >= BRIEF]
     centre, components = emotion_directions.components(heard)
     heard = replace(heard, features=(heard.features - centre) @ components)
     unheard = unheard_scores(heard)
     model, sources = network(unheard, rng), [People(version, rng) for version in unheard]
-    model["output_bias"][0] += _caution(model, sources[0], rng)
+    model["caution"] = np.array([_caution(model, sources[0], running, rng) for running in (0, 1)])
     traits, shifts, deviations = emotion_directions.traits(heard)
     directions = np.hstack([emotion_directions.scoring(heard), traits])
     model |= {

@@ -53,15 +53,26 @@ class _Rows:
         return cls(heard.features, targets, inner, inner_targets, weights)
 
 
+def room_changes(heard: Heard) -> np.ndarray:
+    """How the mean of an ordinary speaker moves from one version to another (changes, d)."""
+    means: dict[str, list[np.ndarray]] = {}
+    for own in heard.sittings():
+        if len(own) >= 4 and heard.corpus[own[0]] not in SHARES:
+            means.setdefault(heard.speaker[own[0]], []).append(heard.features[own].mean(axis=0))
+    return np.array([other - first for first, *others in means.values() for other in others])
+
+
 def scoring(heard: Heard) -> np.ndarray:
     """Four ridge regressions (d, 12) on the three contrasts between emotions, from the most portable to the least.
 
     The first three learn only from how a speaker's own utterances differ. They are penalised for following, in turn,
-    what varies within ordinary speakers, what tells any speakers or rooms apart, and little. The last learns from
-    everything, with ordinary speech as neutral. The weights were chosen by leaving out one corpus at a time.
+    what varies within ordinary speakers and their rooms, what tells any speakers apart, and little. The last learns
+    from everything, with ordinary speech as neutral. The weights were checked by leaving out one corpus at a time.
     """
     acted, ordinary = _Rows.of(heard[heard.acted]), _Rows.of(heard[~heard.acted])
     within, usual = (_moment(rows.inner, rows.inner, rows.weights) for rows in (acted, ordinary))
+    changes = room_changes(heard)
+    usual += 0.5 * changes.T @ changes / len(changes)
     emotion = _moment(acted.inner, acted.inner_targets, acted.weights)
     total, everyday = (np.cov(rows.features.T, aweights=rows.weights + 1e-9) for rows in (acted, ordinary))
     means = [np.average(np.hstack([rows.features, rows.targets]), 0, rows.weights) for rows in (acted, ordinary)]

@@ -10,7 +10,7 @@ from organizer.engine import downloads
 from organizer.engine.blocks import Block, blocks_of
 from organizer.engine.emotion.delivery import averaged, delivery
 from organizer.engine.evidence import Arrays
-from organizer.engine.grid import RATE
+from organizer.engine.grid import FRAME_STEP, HOP, RATE
 from organizer.engine.measure import measure
 from organizer.engine.timeline import EMOTIONS, Segment
 from training import augment, corpus, emotion_corpora
@@ -63,6 +63,15 @@ def _excerpt(take: Take, rng: np.random.Generator) -> np.ndarray:
     return samples[start : start + length]
 
 
+def _spoken(samples: np.ndarray) -> Segment:
+    """From the first word to the last, as a lone turn is. Utterances cut from longer turns keep their pauses."""
+    power = samples[: len(samples) // HOP * HOP].reshape(-1, HOP).var(axis=1)
+    decibels = 10 * np.log10(np.convolve(power, np.ones(5), "same") + 1e-12)
+    floor, peak = np.percentile(decibels, (5, 99))
+    loud = np.flatnonzero(decibels >= max(floor + 0.4 * (peak - floor), peak - 30))
+    return Segment(max(loud[0] - 5, 0) * FRAME_STEP, min(loud[-1] + 5, len(power)) * FRAME_STEP)
+
+
 def _in_one_recording(excerpts: Sequence[np.ndarray], rng: np.random.Generator, *, degraded: bool) -> np.ndarray:
     """With the voice made up to a tenth higher or lower. Levels are evened, since only some corpora keep them."""
     stretch, parts, spans, time = rng.integers(18, 23), [], [], 0.0
@@ -86,7 +95,7 @@ def _hear(version: int) -> dict[str, np.ndarray]:
             rows.append(_in_one_recording([_excerpt(take, rng) for take in takes], rng, degraded=version > 1))
         else:
             excerpts = (_excerpt(take, rng) for take in takes)
-            rows += [_describe(excerpt, [Segment(0, len(excerpt) / RATE)]) for excerpt in excerpts]
+            rows += [_describe(excerpt, [_spoken(excerpt)]) for excerpt in excerpts]
         kept += takes
     described = np.concatenate(rows)
     return {

@@ -2,24 +2,39 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from organizer.engine.emotion.relative import in_context
-from training.emotion_directions import SHARES, complete, emotion_means
+from training.emotion_directions import SHARES, complete, emotion_means, room_changes
 from training.emotion_hearing import Heard
 
 COUNTS = (1, 1, 1, 2, 3, 5, 8, 12, 16, 24, 40)
-MOODS = {(6, 0.5, 0.5, 0.5): 0.45, (5, 5, 5, 5): 0.35, (0.5, 0.5, 0.5, 0.5): 0.2}
-"""Dirichlet priors on a person's mix of emotions, with their chances: mostly neutral, even, and mostly one."""
+MOODS = ((6, 0.5, 0.5, 0.5), (5, 5, 5, 5), (0.3, 0.3, 0.3, 0.3))
+"""Dirichlet priors on a person's mix of emotions: mostly neutral, even, and mostly one."""
 
-ORDINARY_SHARE = 0.3
-LIVELIEST = 1.4  # talk varies more than reading, which is all the ordinary speech that there is to train on
-GRAFTED = 0.15
+
+@dataclass(frozen=True)
+class Setting:
+    """The kinds of people who are met in it."""
+
+    ordinary: float
+    """The share who show no emotion. The others have one of `MOODS`, with these chances."""
+    moods: tuple[float, float, float]
+    grafted: float
+    liveliness: tuple[float, float]
+    """How much more ordinary speech varies than reading, which is all of it that there is to train on."""
+
+
+SETTINGS = (Setting(0.3, (0.35, 0.3, 0.35), 0.15, (0.9, 1.3)), Setting(0.4, (0.85, 0.05, 0.1), 0.3, (1.0, 2.4)))
+"""Lone sentences, and running talk."""
+
+MOVED = 0.25
 DRIFT = 0.7  # of a whole person's scores, as another microphone or language moves them
-_MEMBERS, _HIDDEN, _PEOPLE, _JUDGED = 4, 32, 6000, 5
+_MEMBERS, _HIDDEN, _PEOPLE, _JUDGED = 3, 40, 9000, 5
 
 Person = tuple[np.ndarray, np.ndarray]
 """Rows of features, and their emotions."""
@@ -37,6 +52,7 @@ class People:
         self._readers = [heard.features[own] for own in heard.sittings() if heard.corpus[own[0]] not in SHARES]
         self._long = [rows for rows in self._readers if len(rows) >= 4]
         self._variation = np.vstack([(rows - rows.mean(0)) * (1 - 1 / len(rows)) ** -0.5 for rows in self._long])
+        self._rooms = room_changes(heard)
 
     def _any(self, choices: Sequence[np.ndarray]) -> np.ndarray:
         return choices[self._rng.integers(len(choices))]
@@ -44,11 +60,11 @@ class People:
     def _varied(self, count: int) -> np.ndarray:
         return self._variation[self._rng.integers(len(self._variation), size=count)]
 
-    def ordinary(self, count: int, liveliness: float = 1.0) -> Person:
+    def ordinary(self, count: int, setting: Setting) -> Person:
         rows = self._rng.permutation(self._any(self._readers if count == 1 else self._long))
         mean = rows.mean(axis=0)
         rows = np.vstack([rows, mean + self._varied(count)])[:count]
-        return mean + liveliness * (rows - mean), np.zeros(count, int)
+        return mean + self._rng.uniform(*setting.liveliness) * (rows - mean), np.zeros(count, int)
 
     def actor(self, mix: np.ndarray, count: int, *, grafted: bool = False) -> Person:
         """If `grafted`, the actor's emotions, a little weaker, are laid on an ordinary speaker's voice."""
@@ -63,20 +79,26 @@ class People:
             rows = self._any(self._long).mean(axis=0) + rng.uniform(0.6, 1.2) * (means[emotions] - means[0]) + variation
         return rows, emotions
 
-    def anyone(self) -> Person:
+    def anyone(self, setting: Setting) -> Person:
+        """A share of them, `MOVED`, are heard in a second room for part of the time."""
         rng, count = self._rng, COUNTS[self._rng.integers(len(COUNTS))]
-        if rng.random() < ORDINARY_SHARE:
-            return self.ordinary(count, rng.uniform(0.9, LIVELIEST))
-        mood = list(MOODS)[rng.multinomial(1, list(MOODS.values())).argmax()]
-        return self.actor(rng.dirichlet(mood), count, grafted=rng.random() < GRAFTED)
+        if rng.random() < setting.ordinary:
+            rows, emotions = self.ordinary(count, setting)
+        else:
+            mix = rng.dirichlet(MOODS[rng.multinomial(1, setting.moods).argmax()])
+            rows, emotions = self.actor(mix, count, grafted=rng.random() < setting.grafted)
+        if rng.random() < MOVED:
+            rows = rows + np.outer(rng.random(count) < rng.random(), rng.choice(self._rooms))
+        return rows, emotions
 
 
 def _lessons(sources: Sequence[People], rng: np.random.Generator) -> Iterator[Person]:
     for number in range(_PEOPLE):
-        scores, emotions = sources[number % len(sources)].anyone()
+        running = int(rng.integers(2))
+        scores, emotions = sources[number % len(sources)].anyone(SETTINGS[running])
         scores = scores + rng.normal(0, DRIFT * rng.uniform(0, 2), scores.shape[1])
         judged = rng.permutation(len(scores))[:_JUDGED]
-        yield in_context(scores[judged], scores), emotions[judged]
+        yield in_context(scores[judged], scores, running), emotions[judged]
 
 
 def network(versions: Sequence[Heard], rng: np.random.Generator) -> dict[str, np.ndarray]:
