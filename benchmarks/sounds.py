@@ -1,6 +1,6 @@
 """Classes, sounds and names on `test` clips and on programmes stitched from them, clean and degraded.
 
-python -m benchmarks.sounds [--method classic]
+python -m benchmarks.sounds [--method classic] [--tuning]
 """
 
 import argparse
@@ -115,17 +115,23 @@ def report_clips(results: Sequence[tuple[Clip, Result]]) -> None:
     print(f"  a name on {sum(bool(result.names()) for result in nameless)} of {len(nameless)} clips that have none")
 
 
+def edge_errors(result: Result) -> Iterator[tuple[float, float]]:
+    """For each true change of class: how far off the nearest edge is, and how long the shorter side lasts."""
+    edges = np.array([span.start for span in result.classes])
+    for before, after in pairwise(result.truth.classes()):
+        if before.label != after.label:
+            error = np.maximum(before.end - edges, edges - after.start).clip(0).min()
+            yield error, min(before.duration, after.duration)
+
+
 def report_programmes(results: Sequence[Result]) -> None:
     for true_class in CLASSES:
         print(f"  {true_class:12}{recall(results, true_class)}")
-    errors = []
-    for result in results:
-        edges = np.array([span.start for span in result.classes])
-        truth = result.truth.classes()
-        changes = [(a.end, b.start) for a, b in pairwise(truth) if a.label != b.label]
-        errors += [np.maximum(end - edges, edges - start).clip(0).min() for end, start in changes]
-    count = sum(len(result.classes) - 1 for result in results)
-    print(f"  {np.mean(np.array(errors) <= 0.5):.1%} of {len(errors)} edges within 0.5 s; {count} edges were given")
+    errors = np.array([error for result in results for error in edge_errors(result)])
+    long = errors[errors[:, 1] >= 2, 0]
+    given = sum(len(result.classes) - 1 for result in results)
+    print(f"  edges within 0.5 s: {np.mean(errors[:, 0] <= 0.5):.1%} of {len(errors)} ({given} were given)", end="; ")
+    print(f"{np.mean(long <= 0.5):.1%} of the {len(long)} between segments of 2 s or more")
     duration = sum(result.truth.duration for result in results)
     for label in SOUNDS:
         pairs = [(result.truth.sound(label), union(labelled(result.sounds, label))) for result in results]
@@ -148,17 +154,20 @@ def report_conversations(results: Sequence[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", choices=("full", "classic"), default="full")
-    method, clips = methods.choose(parser.parse_args().method), corpus.clips("test")
+    parser.add_argument("--tuning", action="store_true", help="on fold 0 of `train`, after `training.sounds --tuning`")
+    arguments = parser.parse_args()
+    method, split = methods.choose(arguments.method), "train" if arguments.tuning else "test"
+    clips = [clip for clip in corpus.clips(split) if not (arguments.tuning and clip.fold())]
     print(method.classes.model, method.sounds.model, sep="; ")
     for condition in ("clean", "degraded"):
         degraded = condition == "degraded"
         print(f"Clips, {condition}")
-        report_clips([(clip, analyse(truth, method)) for clip, truth in lone(clips, "test", degraded=degraded)])
+        report_clips([(clip, analyse(truth, method)) for clip, truth in lone(clips, split, degraded=degraded)])
         print(f"Programmes, {condition}")
-        stitched = programmes.programmes("test", PROGRAMMES, degraded=degraded)
+        stitched = programmes.programmes(split, PROGRAMMES, degraded=degraded, clips=clips)
         report_programmes([analyse(truth, method) for truth in stitched])
     print("Real conversations")
-    report_conversations([analyse(truth, method) for truth in conversations(tuning=False)])
+    report_conversations([analyse(truth, method) for truth in conversations(tuning=arguments.tuning)])
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def reference(model: WhisperModel, mel: np.ndarray) -> np.ndarray:
 
 def main() -> None:
     downloads.fetch_missing([downloads.WHISPER], retry=True)
-    model = WhisperModel.from_pretrained(downloads.WHISPER.repository).eval()
+    model = WhisperModel.from_pretrained(downloads.WHISPER.repository, use_kernels=False).eval()
     for kind in ("speech", "music", "environment"):
         samples = np.resize(corpus.clips("test", kind=kind)[0].samples(), encoder.WINDOW_CELLS * CELL_SAMPLES)
         log_mel = spectrum.log_mel(spectrum.power_spectra(samples))

@@ -9,6 +9,7 @@ from scipy.special import expit, softmax
 
 from organizer.engine.evidence import Evidence
 from organizer.engine.features import texture
+from organizer.engine.features.descriptors import DIGITAL_SILENCE
 from organizer.engine.features.windows import moving_mean
 from organizer.engine.sounds import hierarchy
 from organizer.engine.sounds.discriminator import Discriminator
@@ -37,9 +38,9 @@ class Examples:
 
 def elementary_classes(evidence: Evidence) -> np.ndarray:
     """For each cell, the number in `NODES` of its class, one more for variable noise, or -1 where it is unclear."""
-    allowed, (low, high) = evidence["classes"], evidence["class_levels"].astype(np.float32).T
+    allowed, (low, high) = evidence["classes"], hierarchy.levels(evidence)
     variable = allowed[:, CLASSES.index("environment")] & (moving_mean(high - low, *hierarchy.SEGMENT) > STEADY)
-    clear = (allowed.sum(axis=1) == 1) & (high > hierarchy.DIGITAL_SILENCE)
+    clear = (allowed.sum(axis=1) == 1) & (high > DIGITAL_SILENCE)
     return np.where(clear, allowed.argmax(axis=1) + variable, -1)
 
 

@@ -20,10 +20,12 @@ from training.voice.speech import tuning_clips
 
 SESSION_SECONDS = (6, 28)
 COMPONENTS = 16
+SETTING_WEIGHT = 20  # how firmly what sets a corpus apart, its studio and manner, is kept out of voiceprints
 
 
 @dataclass(frozen=True)
 class Session:
+    corpus: str
     speaker: str
     name: str
     degraded: bool
@@ -48,13 +50,17 @@ def sessions(clips: Sequence[Clip], rng: np.random.Generator, split: str = "trai
                     ]
                 )
                 if len(frames) >= densities.PIECE:
-                    yield Session(speaker, name, bool(degraded), frames)
+                    yield Session(own[0].corpus, speaker, name, bool(degraded), frames)
+
+
+def _group_means(vectors: np.ndarray, groups: Sequence[str]) -> np.ndarray:
+    numbers = np.unique(groups, return_inverse=True)[1]
+    return (totals(vectors, numbers) / np.bincount(numbers)[:, None])[numbers]
 
 
 def _scatters(vectors: np.ndarray, speakers: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The covariances between speakers, and within them."""
-    numbers = np.unique(speakers, return_inverse=True)[1]
-    means = (totals(vectors, numbers) / np.bincount(numbers)[:, None])[numbers]
+    means = _group_means(vectors, speakers)
     return np.cov(means.T), np.cov((vectors - means).T)
 
 
@@ -75,7 +81,10 @@ def voice_space(heard: Sequence[Session]) -> VoiceSpace:
     background = fit_gmm(some(np.vstack([session.frames for session in heard]), 60_000), COMPONENTS)
     pieces = [densities.shifts(background, s.frames, densities.even_starts(len(s.frames), 100)) for s in heard]
     shifts = np.vstack(pieces)
-    between, within = _scatters(shifts, [s.speaker for s, own in zip(heard, pieces, strict=True) for _ in own])
+    owners = [session for session, own in zip(heard, pieces, strict=True) for _ in own]
+    settings = _group_means(shifts, [f"{session.corpus} {session.degraded}" for session in owners])
+    between, within = _scatters(shifts - settings, [session.speaker for session in owners])
+    within += SETTING_WEIGHT * np.cov(settings.T)
     directions = _discriminants(between, within + 0.1 * np.diag(within).mean() * np.eye(len(within)), densities.SIZE)
     return VoiceSpace(background, shifts.mean(axis=0), directions.astype(np.float32), np.zeros(4, np.float32))
 
@@ -89,6 +98,26 @@ def trials(space: VoiceSpace, heard: Sequence[Session]) -> tuple[np.ndarray, np.
     return densities.terms(prints, prints)[wanted], same[wanted]
 
 
+def calibrate(space: VoiceSpace, tuning: Sequence[Session], rng: np.random.Generator) -> np.ndarray:
+    """Weights for the terms of the log-odds.
+
+    A wrong merge is the worse error, and a library holds many people on one microphone. So the false pairs are
+    the hard ones, from one corpus and as recorded, and the corpus made in one studio counts as much as any other.
+    """
+    tuning = [*tuning, *(replace(s, frames=s.frames[: int(np.exp(rng.uniform(2.5, 5.5)))]) for s in tuning)]
+    terms, same = trials(space, [session for session in tuning if session.corpus == "librispeech"])
+    false = []
+    for name in sorted({session.corpus for session in tuning}):
+        rows, one = trials(space, [session for session in tuning if session.corpus == name and not session.degraded])
+        false.append(rows[~one])
+    sets = [terms[same], *false]
+    weight = np.concatenate(
+        [np.full(len(rows), 1000 / len(rows) / (len(false) if n else 1)) for n, rows in enumerate(sets)]
+    )
+    fitted = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
+    return fitted.fit(np.vstack(sets), np.arange(len(weight)) < same.sum(), weight).coef_[0]
+
+
 def equal_error(scores: np.ndarray, same: np.ndarray) -> float:
     false, missed, _ = det_curve(same, scores)
     return float(np.maximum(false, missed).min())
@@ -97,14 +126,11 @@ def equal_error(scores: np.ndarray, same: np.ndarray) -> float:
 def main() -> None:
     rng, held = np.random.default_rng(0), set(tuning_clips())
     heard = list(sessions([clip for clip in corpus.clips("train", kind="speech") if clip not in held], rng))
-    tuning = list(sessions([clip for clip in tuning_clips() if clip.corpus == "librispeech"], rng))
+    tuning = list(sessions(tuning_clips(), rng))
     centre, projection = frame_projection(heard)
     heard, tuning = ([replace(s, frames=(s.frames - centre) @ projection) for s in own] for own in (heard, tuning))
     space = voice_space(heard)
-    cut = [replace(s, frames=s.frames[: int(np.exp(rng.uniform(2.5, 5.5)))]) for s in tuning]
-    terms, same = trials(space, tuning + cut)
-    calibration = LogisticRegression(C=100, class_weight="balanced", fit_intercept=False).fit(terms, same).coef_[0]
-    print(f"equal error rate of tuning voices, whole and cut: {equal_error(terms @ calibration, same):.1%}")
+    calibration = calibrate(space, tuning, rng)
     arrays = {
         "centre": centre,
         "projection": projection,

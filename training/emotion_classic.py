@@ -48,15 +48,15 @@ def main() -> None:
     speech = [clip for clip in corpus.clips("train", kind="speech") if clip.label != "child"]
     clips = [clip for clip in speech if clip.emotion] + [clip for clip in speech if not clip.emotion][::4]
     features = described(clips, rng)
-    voiced = features.any(axis=1)
-    features, clips = features[voiced], [clip for clip, kept in zip(clips, voiced, strict=True) if kept]
+    voiced = np.flatnonzero(features.any(axis=1))
+    features, clips = features[voiced], [clips[row] for row in voiced]
     groups = np.array([clip.group for clip in clips])
     ordinary = np.array([not clip.emotion for clip in clips])
 
     # As in the paper, a fifth of the speech that gender is learnt from is emotional.
     known = np.array([clip.gender in GENDERS for clip in clips]) & (ordinary | (rng.random(len(clips)) < 0.15))
     female = np.array([clip.gender == "female" for clip in clips], int)
-    gender = _fit(features[known], female[known], groups[known], rng, k=5, most=3)
+    gender = _fit(features[known], female[known], groups[known], rng, k=15, most=3)
     np.savez_compressed(corpus.MODELS / "gender_classic.npz", **asdict(gender))
 
     held = ordinary & np.array([clip.fold(2) == 0 for clip in clips])

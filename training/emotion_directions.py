@@ -111,9 +111,8 @@ def traits(heard: Heard) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     noise = 0.7 * noise + 0.4 * _moment(ordinary.inner, ordinary.inner, ordinary.weights) + 0.2 * np.eye(len(noise))
     centred = means - means.mean(axis=1, keepdims=True)
     common = np.average(centred, 0, weights)
-    between, personal = (
-        _moment(*[part.reshape(-1, len(noise))] * 2, weights.repeat(4)) for part in (centred, centred - common)
-    )
+    shifts = (part.reshape(-1, len(noise)) for part in (centred, centred - common))
+    between, personal = (_moment(rows, rows, weights.repeat(4)) for rows in shifts)
     directions = scipy.linalg.eigh(between, noise)[1][:, -TRAITS:]
     deviations, turn = np.linalg.eigh(directions.T @ personal @ directions)
     return directions @ turn, (common - common[0]) @ directions @ turn, deviations

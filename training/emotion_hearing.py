@@ -77,7 +77,7 @@ def _in_one_recording(excerpts: Sequence[np.ndarray], rng: np.random.Generator, 
     stretch, parts, spans, time = rng.integers(18, 23), [], [], 0.0
     for excerpt in excerpts:
         speech = augment.at_level(scipy.signal.resample_poly(excerpt, stretch, 20), rng.normal(-25, 2))
-        parts.append(np.pad(speech, (0, rng.integers(round(0.6 * RATE)))))
+        parts.append(np.pad(speech, (0, int(rng.integers(round(0.6 * RATE))))))
         spans.append(Segment(time, time + len(speech) / RATE))
         time += len(parts[-1]) / RATE
     samples = np.concatenate(parts)

@@ -55,7 +55,7 @@ class People:
         self._rooms = room_changes(heard)
 
     def _any(self, choices: Sequence[np.ndarray]) -> np.ndarray:
-        return choices[self._rng.integers(len(choices))]
+        return choices[int(self._rng.integers(len(choices)))]
 
     def _varied(self, count: int) -> np.ndarray:
         return self._variation[self._rng.integers(len(self._variation), size=count)]

@@ -22,7 +22,9 @@ def floating_search(score: Callable[[frozenset[int]], float], candidates: Sequen
     chosen: frozenset[int] = frozenset()
     while len(chosen) < min(most, len(candidates)):
         chosen = max((chosen | {new} for new in candidates if new not in chosen), key=score)
-        chosen = best[len(chosen)] = max(best.get(len(chosen), chosen), chosen, key=score)
+        if len(chosen) in best and score(best[len(chosen)]) >= score(chosen):
+            chosen = best[len(chosen)]
+        best[len(chosen)] = chosen
         while len(chosen) > 2:
             fewer = max((chosen - {old} for old in sorted(chosen)), key=score)
             if score(fewer) <= score(best[len(fewer)]):

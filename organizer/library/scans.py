@@ -61,11 +61,12 @@ class Scan:
             return
         nearest = Ranking(self._space.seconders, None, every_span=False)
         self.widen(nearest, classes, skipped)
-        for hit in nearest.hits:
+        hits = nearest.hits()
+        for hit in hits:
             where = Clause("recording = ? AND start = ? AND end = ?", (hit.recording, *hit.seed))
             descriptor = clips.read(self._store, self._space.name, where)["descriptor"][0]
             self._examples = np.vstack([self._examples, descriptor])
-        self._seconders = np.array([hit.distance for hit in nearest.hits], np.float32)
+        self._seconders = np.array([hit.distance for hit in hits], np.float32)
 
     def widen(
         self, answer: Ranking, classes: Classes, skipped: Cover, wanted: Cover | None = None, *, beyond: float = 0.0

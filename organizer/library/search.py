@@ -70,7 +70,7 @@ class Search:
             return Found(
                 [
                     Match(h.recording, path(h.recording), h.start, h.end, h.distance, CLASSES[h.kind])
-                    for h in answer.hits
+                    for h in answer.hits()
                 ],
                 [one for one in self._left_out(first, by_voice) if not wanted or one in wanted.recordings],
                 "voice" if by_voice else "sound",

@@ -9,13 +9,14 @@ from organizer.engine.evidence import Evidence
 from organizer.engine.sounds import traits
 from organizer.engine.sounds.detectors import EncoderSounds
 from organizer.engine.sounds.taught import Example, Taught, learn
-from organizer.engine.timeline import Segment
+from organizer.engine.timeline import Segment, subtract
 from organizer.library import evidence, timelines
 from organizer.library.store import Store
 
 MOST_EXAMPLES = 300
 """The latest of each answer that count. More would only slow the search."""
 
+_SLIVER = 1.0
 _MODEL = EncoderSounds.model
 _SAID = "FROM corrections WHERE track = 'sound' AND NOT aside"
 
@@ -104,4 +105,13 @@ def _search(store: Store, recordings: Iterable[int], detectors: dict[str, Taught
     for recording in recordings if detectors else ():
         if stored := traits_of(store, recording):
             for name, detector in detectors.items():
-                timelines.put_found(store, recording, "sound", detector.find(stored, name), _source(name))
+                hits = _unanswered(store, recording, detector.find(stored, name))
+                timelines.put_found(store, recording, "sound", hits, _source(name))
+
+
+def _unanswered(store: Store, recording: int, hits: list[Segment]) -> list[Segment]:
+    """Without the slivers by which a hit overshoots what the user marked."""
+    query = f"SELECT start, end {_SAID} AND recording = ? AND label = ?"
+    marked = [Segment(*row) for row in store.rows(query, [recording, hits[0].label])] if hits else []
+    edges = {time for span in marked for time in (span.start, span.end)}
+    return [hit for hit in subtract(hits, marked) if hit.duration >= _SLIVER or not edges & {hit.start, hit.end}]

@@ -31,6 +31,7 @@ class Listening(QObject):
     """It started, paused, stopped or went on to another span."""
     moved = Signal(object, float)
     failed = Signal(str)
+    """A problem, or nothing when a new queue makes the last one stale."""
 
     def __init__(self, preferences: Preferences, parent: QObject) -> None:
         super().__init__(parent)
@@ -61,6 +62,7 @@ class Listening(QObject):
             return
         self.queue, self.index = queue, None
         spans = [player.Span(s.path, s.start, None if math.isinf(s.end) else s.end) for s in queue.spans]
+        self.failed.emit("")
         self.player.play(spans, index, at)
         self._timer.start()
         self._follow()

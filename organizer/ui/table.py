@@ -43,7 +43,7 @@ _KEPT = 1000  # details; beyond this many, those out of sight are dropped
 class Column(Generic[Item, Detail]):
     title: str
     width: int
-    """In pixels; 0 shares what is left."""
+    """In pixels, at the usual size of type; 0 shares what is left."""
     draw: Callable[[QPainter, QRect, Item, Detail], object]
     text: Callable[[Item, Detail], str]
     """For the tooltip and for screen readers."""
@@ -102,11 +102,12 @@ class Table(QTableView, Generic[Item, Detail]):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setHighlightSections(False)
         header.setMinimumSectionSize(20)
+        larger = max(1.0, self.fontMetrics().horizontalAdvance("0") / 8)
         for number, column in enumerate(columns):
             header.setSectionResizeMode(
                 number, QHeaderView.ResizeMode.Fixed if column.width else header.ResizeMode.Stretch
             )
-            header.resizeSection(number, column.width)
+            header.resizeSection(number, column.width if column.pressed else round(column.width * larger))
 
     @property
     def current(self) -> Item | None:

@@ -46,7 +46,7 @@ def add(store, space, descriptors, label="environment"):
 def search(store, space, example, count=10, within=None, wanted=None, classes=((ENVIRONMENT,),)):
     answer = Ranking(count, within, every_span=True)
     Scan(store, space, example[None], example[None][:0], exhaustive=False).widen(answer, classes, Cover([]), wanted)
-    return {(hit.recording, hit.start) for hit in answer.hits}
+    return {(hit.recording, hit.start) for hit in answer.hits()}
 
 
 def full_search(store, space, examples):

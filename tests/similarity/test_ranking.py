@@ -8,7 +8,7 @@ from organizer.engine.similarity.ranking import Ranking
 def spans(clips, count=None, within=None, *, every_span=False):
     answer = Ranking(count, within, every_span=every_span)
     answer.consider(np.array([(*clip, 3) for clip in clips], ranking.CANDIDATE))
-    return [(hit.recording, hit.start, hit.end, hit.distance) for hit in answer.hits]
+    return [(hit.recording, hit.start, hit.end, hit.distance) for hit in answer.hits()]
 
 
 RAIN = [(1, 0, 5, 0.8), (1, 4, 9, 0.22), (1, 8, 13, 0.2), (1, 12, 17, 0.25), (1, 16, 21, 0.7), (1, 40, 45, 0.3)]

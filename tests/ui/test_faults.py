@@ -1,5 +1,7 @@
 """Imports that are paused, broken off or fail, files that go away, and libraries that are damaged."""
 
+import os
+import sys
 import threading
 
 import pytest
@@ -65,6 +67,20 @@ def test_a_bad_file_is_listed_with_its_cause(user, talks):
     user.press("Show")
     assert user.column(user.browser.recordings) == ["empty.mp3"]
     assert user.column(user.browser.recordings, 5) == ["The file is empty"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf_8_is_shown_played_and_exported(user, talks, tmp_path, capture):
+    tones.write(talks / os.fsdecode(b"caf\xe9.wav"), (tones.DIRK, 2))
+    user.keys("F5")
+    user.open("caf?.wav")
+    user.keys("Space")
+    user.hear_out()
+    assert capture.mono().std() > 0.03
+    user.keys("Ctrl+E")
+    user.click(user.dialog.target)
+    user.answer(str(tmp_path / "out"))
+    assert (tmp_path / "out.wav").exists()
 
 
 def test_an_unplugged_drive_is_offline_and_keeps_its_timelines(user, talks):

@@ -74,6 +74,11 @@ def test_duplicates_groups_and_the_map_lead_to_the_audio(corpus, sit_down, tmp_p
     user.choose("Sound map")
     assert user.window.map.map.isVisible()
     user.shot("map")
+    circled = user.library.similar.map()[:3]
+    user.window.map.map.lassoed.emit(circled)
+    user.settle()
+    assert [span.start for span in user.browser.moments.items] == [point.clip.start for point in circled]
+    user.press("Remove the filter From the map")
 
     user.choose("Groups")
     user.choose("Groups", user.window.tree.item("Groups").child(0).text(0))

@@ -18,11 +18,6 @@ RATE, DECAY = 2e-3, 0.1
 SMOOTHING = 0.05
 
 
-def scales(lessons: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    sample = lessons["cues"][::8].astype(np.float32)
-    return {"centre": sample.mean(axis=0), "spread": sample.std(axis=0)}
-
-
 def batches(recordings: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Rows of whole recordings, in a random order."""
     starts, stops = runs(recordings)

@@ -1,27 +1,34 @@
 """Training recordings, and what the network should say of each of their cells."""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import soxr
 
 from organizer.engine.blocks import blocks_of
-from organizer.engine.evidence import concatenate
+from organizer.engine.evidence import Arrays, concatenate
 from organizer.engine.grid import CELL, RATE
 from organizer.engine.sounds.cues import cues, standing
+from organizer.engine.sounds.network import standardised
 from organizer.engine.timeline import CLASSES, Segment, labelled
-from training import augment, corpus, programmes
+from training import augment, corpus, programmes, similarity_notes
 from training.corpus import Clip
 from training.programmes import FAINT, LEVEL, SOUNDS, UNNAMED, Programme, Studio
 from training.sounds import synthesis
-from training.sounds.gathered import gathered
+from training.sounds.gathered import Loose, gathered
 
 FOLDER = corpus.WORK / "sounds"
 HEARD = 0.3
 """The share of a cell that a sound must cover. With less, but not none, either answer is right."""
 EITHER = -1
+
+Recordings: TypeAlias = Iterator[tuple[Programme, str]]
+"""Each with its clip's file if it is one everyday sound, and otherwise with an empty string."""
 
 
 def material() -> list[Clip]:
@@ -46,8 +53,10 @@ class Workshop(Studio):
 
     def __init__(self, clips: Sequence[Clip], rng: np.random.Generator) -> None:
         super().__init__(clips, rng, self._varied)
+        self.clips = clips
         self.scenes |= {self.singing: 0.05, self.song: 0.03, self.rap: 0.015, self.instrument: 0.03}
         self.scenes |= {self.hiss: 0.015, self.remark: 0.04, self.crosstalk: 0.02}
+        self.scenes |= {self.talk: 0.2, self.reaction: 0.09}
 
     def excerpt(self, clip: Clip, longest: float = 15.0) -> Programme:
         return super().excerpt(replace(clip, kind="music") if clip.kind in ("singing", "instrument") else clip, longest)
@@ -110,10 +119,10 @@ class Workshop(Studio):
             samples = samples + augment.at_level(synthesis.room_tone(len(samples), rng), LEVEL - lead)
         return replace(scene, samples=augment.degrade(samples, rng, "train", codecs=0.12) if rough else samples)
 
-    def recordings(self, hours: float) -> Iterator[tuple[Programme, str]]:
-        """Programmes, recordings of one thing, and lone everyday sounds, each of those with its clip's group."""
+    def recordings(self, minutes: int) -> Recordings:
+        """Programmes, recordings of one thing, and lone everyday sounds."""
         rng = self.rng
-        for _ in range(round(hours * 60)):
+        for _ in range(minutes):
             rough = rng.random() < 0.6
             yield self.recorded(self.programme(rng.uniform(15, 36), spread=10 if rough else 30), rough), ""
             for scene in rng.choice(np.array(list(self.scenes)), 2):
@@ -121,10 +130,30 @@ class Workshop(Studio):
                     self.draw(rng.choice(["speech", "speech", "instrument"])) if scene == self.everyday else scene()
                 )
                 yield self.recorded(single.cut(30), 1 if scene == self.pause else 0.5), ""
-            for _ in range(4):
+            for _ in range(6):
                 clip = self.pick("environment")
                 sound = programmes.silence(rng.uniform(0, 0.5) * rng.integers(2)).then(self.excerpt(clip, 5))
                 yield self.recorded(sound, 0.3), clip.file
+
+    def plain(self) -> Recordings:
+        """The corpus's short clips other than speech, just as they are."""
+        for clip in self.clips:
+            if clip.file and clip.kind != "speech" and clip.seconds < 30:
+                whole = programmes.take(replace(clip, kind="music") if clip.kind == "singing" else clip)
+                yield whole, clip.file if clip.kind == "environment" else ""
+
+    def notes(self) -> Recordings:
+        """Lone notes and drum hits, most of them in the corpus's codec, which must not come to mean "no music"."""
+        count = sum(count for *_, count in similarity_notes.RECORDED)
+        sampled = islice(similarity_notes.notes(self.rng), count)
+        real = [Loose.of(samples, source, "instrument", "", source) for _, source, samples in sampled]
+        for clip in [*real, *real, *(self.pick("instrument") for _ in range(200))]:
+            note = self.excerpt(clip, 5)
+            for _ in range(self.rng.integers(5) if clip.seconds < 1.5 else 0):
+                note = note.then(self.excerpt(clip), self.rng.uniform(-0.5, 0.3) * clip.seconds)
+            note = self.recorded(note, 0.3)
+            coded = self.rng.random() < 0.7
+            yield replace(note, samples=augment.transcode(note.samples, "libopus", 24_000)) if coded else note, ""
 
 
 def coverage(spans: Sequence[Segment], cells: int) -> np.ndarray:
@@ -159,16 +188,46 @@ def answers(recording: Programme, cells: int) -> dict[str, np.ndarray]:
     return {"classes": allowed, "names": names, "sounds": np.where(sounds >= HEARD, 1, (sounds > 0) * EITHER)}
 
 
-def prepare(name: str, clips: Sequence[Clip], hours: float, seed: int) -> dict[str, np.ndarray]:
+class Part(NamedTuple):
+    name: str
+    recordings: Callable[[Workshop], Recordings]
+    seed: int = 0
+    held_out: bool = False
+    """Made of fold 0, and not of the other folds."""
+
+
+PARTS = (
+    Part("first", partial(Workshop.recordings, minutes=720), seed=1),
+    Part("second", partial(Workshop.recordings, minutes=600), seed=2),
+    Part("plain", Workshop.plain),
+    Part("notes", Workshop.notes),
+    Part("tuning", partial(Workshop.recordings, minutes=180), held_out=True),
+    Part("plain tuning", Workshop.plain, held_out=True),
+)
+
+
+def _measured(part: Part) -> Arrays:
     """Cues and answers, a row a cell, measured as the product does. Kept under `FOLDER`."""
-    path = FOLDER / f"{name}.npz"
+    path = FOLDER / f"{part.name}.npz"
     if not path.exists():
-        rows = []
-        for number, (recording, file) in enumerate(Workshop(clips, np.random.default_rng(seed)).recordings(hours)):
+        clips = [clip for clip in material() if (clip.fold() == 0) == part.held_out]
+        rows: list[Arrays] = []
+        for recording, file in part.recordings(Workshop(clips, np.random.default_rng(part.seed))):
             [block] = blocks_of(recording.samples)
             measured = {"cues": cues(block).astype("f2"), "standing": standing(block)}
-            origin = {"recording": np.full(block.cells, number), "clip": np.full(block.cells, file, "S48")}
+            origin = {"recording": np.full(block.cells, len(rows)), "clip": np.full(block.cells, file, "S48")}
             rows.append(measured | origin | answers(recording, block.cells))
-        np.savez(path, **concatenate(rows))
-    with np.load(path) as file:
-        return dict(file)
+        np.savez(path, allow_pickle=False, **concatenate(rows))
+    with np.load(path) as stored:
+        return dict(stored)
+
+
+def load(parts: Sequence[Part]) -> tuple[Arrays, Arrays]:
+    """The lessons, with their cues standardised, and the scales that did so."""
+    lessons = concatenate(map(_measured, parts))
+    lessons["recording"] = np.cumsum(np.diff(lessons["recording"], prepend=-1) != 0)
+    sample = lessons["cues"][::8].astype(np.float32)
+    scales = {"centre": sample.mean(axis=0), "spread": sample.std(axis=0)}
+    for rows in np.array_split(lessons["cues"], 200):
+        rows[:] = standardised(scales, rows)
+    return lessons, scales

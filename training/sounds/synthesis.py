@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import parselmouth
+import scipy.signal
 import tinysoundfont
 from parselmouth.praat import call
 
@@ -108,8 +109,13 @@ def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
 
 
 def room_tone(length: int, rng: np.random.Generator) -> np.ndarray:
-    """Hiss and rumble of unit level, at times with mains hum."""
+    """Hiss of unit level, at times with a building's rumble or mains hum."""
     noise = augment.equalise(augment.coloured_noise(length, rng), rng, rng.uniform(0, 7))
+    if rng.random() < 0.4:
+        corner = scipy.signal.butter(rng.integers(1, 4), rng.uniform(30, 250), fs=RATE, output="sos")
+        swell = np.interp(np.arange(length), np.linspace(0, length, 12), rng.lognormal(0, 0.25, 12))
+        rumble = scipy.signal.sosfilt(corner, rng.standard_normal(length)) * swell
+        noise = augment.mix(noise, rumble.astype(np.float32), rng.uniform(-25, 0))
     if rng.random() < 0.3:
         harmonics = np.arange(1, 9)[:, None]
         cycle = np.sin(harmonics * np.linspace(0, 2 * np.pi, rng.choice([267, 320]), endpoint=False))

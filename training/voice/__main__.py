@@ -22,8 +22,8 @@ def calibrate() -> None:
     file, stages = corpus.MODELS / "voice_calibration.npz", diarizers()
     found = dict(np.load(file)) if file.exists() else {}
     best = [*stages.values()][-1]
-    clips, prints = calibration.trials(best)
-    found |= {kind: calibration.calibrate(clips, own) for kind, own in prints.items()}
+    sources, prints = calibration.trials(best)
+    found |= {kind: calibration.calibrate(sources, own) for kind, own in prints.items()}
     talks = [(*hear(best, talk.samples), talk.reference) for talk in joining.tuning_talks()]
     found[f"{rows.NETWORK} within"] = joining.fit_joining(talks)
     if "CAM++" in stages:

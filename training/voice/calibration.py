@@ -8,35 +8,45 @@ from sklearn.linear_model import LogisticRegression
 from organizer.engine.grid import RATE
 from organizer.engine.speakers import comparison
 from organizer.engine.stages import Diarizer
-from training import augment, corpus
+from training import augment
+from training.voice.actors import actors
 from training.voice.hearing import hear
 from training.voice.speech import tuning_clips
 
 _CLIPS = 8  # of a speaker
 _SECONDS = (1.5, 3, 4, 8, 10)
 _TARGET_SHARE = 0.01  # fit best where false matches are rare
-_POPULATIONS = {"librispeech": 0.5, "commonvoice": 0.1, "speechocean762": 0.1, "child": 0.15, "cremad": 0.15}
+_POPULATIONS = {
+    "librispeech": 0.5,
+    "commonvoice": 0.1,
+    "speechocean762": 0.1,
+    "child": 0.1,
+    "cremad": 0.1,
+    "acted": 0.1,
+}
 
 
-def trials(diarizer: Diarizer) -> tuple[list[corpus.Clip], dict[str, np.ndarray]]:
-    """Excerpts of many lengths, half of them degraded, and their voiceprints of each kind."""
+def trials(diarizer: Diarizer) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Excerpts of many lengths, half of them degraded: speaker, session and population (n, 3), and the voiceprints."""
     rng = np.random.default_rng(0)
     by_speaker = defaultdict(list)
     for clip in tuning_clips():
         by_speaker[clip.group].append(clip)
     clips = [own[index] for own in by_speaker.values() for index in rng.permutation(len(own))[:_CLIPS]]
+    sources = [(clip.group, clip.session, clip.label or clip.corpus, clip.samples) for clip in clips]
+    sources += [(take.speaker, "", "acted", take.samples) for own in actors(tuning=True) for take in own[:_CLIPS]]
     prints = defaultdict(list)
-    for clip in clips:
-        samples = clip.samples()[: round(rng.choice(_SECONDS) * RATE)]
+    for *_, read in sources:
+        samples = read()[: round(rng.choice(_SECONDS) * RATE)]
         samples = augment.degrade(samples, rng, "train", codecs=0.1) if rng.random() < 0.5 else samples
         for kind, vector in diarizer.voiceprints(*hear(diarizer, samples)).items():
             prints[kind].append(vector)
-    return clips, {kind: np.stack(vectors) for kind, vectors in prints.items()}
+    return np.array([source[:3] for source in sources]), {kind: np.stack(vectors) for kind, vectors in prints.items()}
 
 
-def calibrate(clips: list[corpus.Clip], prints: np.ndarray) -> np.ndarray:
+def calibrate(sources: np.ndarray, prints: np.ndarray) -> np.ndarray:
     """Strangers are compared within one corpus, or among children, so that a microphone does not tell them apart."""
-    speaker, session, population = np.array([(c.group, c.session, c.label or c.corpus) for c in clips]).T
+    speaker, session, population = sources.T
     same = speaker[:, None] == speaker
     # Where there are sessions, only pairs across them count as the same person.
     counted = np.triu(~(same & (session[:, None] == session) & (session != "")), 1)

@@ -1,6 +1,6 @@
 """Write the trained network as the ONNX file that ships, in 8 bits, with its output cut to what tells people apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from organizer.engine.speakers import rows
 from organizer.engine.speakers.clustering import renumbered, totals
 from training import corpus
 from training.voice import network
+from training.voice.actors import actors
 from training.voice.examples import Examples
 from training.voice.fit import CHECKPOINT
 from training.voice.speech import FOLDER, Speech
@@ -44,24 +45,29 @@ class _Ranges(quantization.CalibrationDataReader):
         return next(self._inputs, None)
 
 
-def _projection(model: network.VoiceNetwork, speech: Speech, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """A centre, and a matrix that plays down what changes between a person's sessions and keeps the main axes left."""
-    sessions_of = np.bincount(speech.sessions[:, 0])
-    found, speakers = [], []
+def _excerpts(speech: Speech, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
+    """One for each speaker, and several for those who are heard in several sessions or emotions."""
+    varied = (np.bincount(speech.sessions[:, 0]) > 1) | np.isin(speech.groups.astype("U2"), ["cr", "em"])
     for speaker, first, stop in speech.sessions:
-        for start in rng.integers(
-            first, stop - _EXCERPT_FRAMES, _EXCERPTS_OF_A_SESSION ** int(sessions_of[speaker] > 1)
-        ):
-            samples = speech.samples[start * HOP : (start + _EXCERPT_FRAMES) * HOP].astype(np.float32)
-            found.append(model(torch.from_numpy(spectrum.log_mel(spectrum.power_spectra(samples)))[None])[0])
-            speakers.append(speaker)
+        for start in rng.integers(first, stop - _EXCERPT_FRAMES, _EXCERPTS_OF_A_SESSION if varied[speaker] else 1):
+            yield speech.groups[speaker], speech.samples[start * HOP : (start + _EXCERPT_FRAMES) * HOP]
+    yield from ((take.speaker, take.samples()) for own in actors(tuning=False) for take in own)
+
+
+def _projection(model: network.VoiceNetwork, speech: Speech, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    """A centre, and a matrix that plays down what changes within one person and keeps the main axes that are left."""
+    found, names = [], []
+    for name, samples in _excerpts(speech, rng):
+        found.append(model(torch.from_numpy(spectrum.log_mel(spectrum.power_spectra(samples.astype("f"))))[None])[0])
+        names.append(name)
+    speakers = renumbered(np.array(names))
     # Halfway between real speech and the training examples, which hold more high voices and bad rooms.
     centre = (torch.cat(found).mean(0) + model.centre.running_mean) / 2
     scale = model.centre.running_var.rsqrt()
     vectors = (torch.cat(found) - centre) * scale
 
-    several = sessions_of[speakers] > 1
-    labels, own = renumbered(np.array(speakers)[several]), vectors[several].numpy()
+    several = np.bincount(speakers)[speakers] > 1
+    labels, own = renumbered(speakers[several]), vectors[several].numpy()
     within = torch.from_numpy(own - (totals(own, labels) / np.bincount(labels)[:, None])[labels]).float()
     variances, axes = torch.linalg.eigh(within.T @ within)
     whitening = axes * (variances + _SHRINKAGE * variances.mean()).rsqrt()

@@ -11,6 +11,7 @@ from organizer.engine.speakers.clustering import unit
 from organizer.engine.speakers.gender import KINDS
 from organizer.engine.speakers.voiceprint import VoiceDiarizer
 from training import augment, corpus
+from training.voice.actors import actors
 from training.voice.hearing import hear
 from training.voice.speech import tuning_clips
 
@@ -35,7 +36,10 @@ def heard_clips(rng: np.random.Generator) -> tuple[list[corpus.Clip], np.ndarray
 
 
 def fit_heads(clips: list[corpus.Clip], vectors: np.ndarray) -> None:
-    one_each = {clip.group: vector for clip, vector in zip(clips, vectors, strict=True)}
+    # Shouting strangers sound alike, so the cohort has each actor in each emotion, and such voices count as crowded.
+    one_each = {(clip.group, clip.emotion): vector for clip, vector in zip(clips, vectors, strict=True)}
+    for take in {(take.speaker, take.emotion): take for own in actors(tuning=False) for take in own}.values():
+        one_each[take.speaker, take.emotion] = unit(rows.summed(*hear(VoiceDiarizer(), take.samples()))[0])
     np.savez(corpus.MODELS / "voice_cohort.npz", voices=np.array(list(one_each.values()), np.float16))
 
     kinds = np.array([clip.label or clip.gender for clip in clips])

@@ -19,8 +19,8 @@ _PURE = 0.7  # the share of a group that one speaker must have, for the group to
 _FULL_WEIGHT_SECONDS = 15
 
 
-def tuning_talks() -> dict[str, list[Conversation]]:
-    """Mostly a session for each speaker, as in life; several sessions stand in for moving about."""
+def tuning_talks() -> list[Conversation]:
+    """With a session for each speaker, as in life, and with several, which stand in for moving about."""
     rng = np.random.default_rng(0)
     moving = partial(conversations.stitched, tuning=True)
     still = partial(moving, one_session=True)
@@ -32,16 +32,16 @@ def tuning_talks() -> dict[str, list[Conversation]]:
         half_minute = [Segment(0, 30)]
         return [Conversation(one.name, one.samples[:480_000], crop(one.reference, half_minute)) for one in talks]
 
-    return {
-        "long": moving() + moving(seed=1),
-        "quick": moving(pace="quick") + moving(pace="quick", seed=1),
-        "long1": still(seed=2) + still(seed=3, quieter=18, counts=(2, 3, 4)),
-        "quick1": still(pace="quick", seed=2) + still(pace="quick", seed=3),
-        "acted": moving(source="cremad", counts=(1, 1, 2, 2, 3, 4)),
-        "far": far(still(seed=4, counts=(1, 2, 3, 4)) + still(seed=4, pace="quick", counts=(2, 3, 4))),
-        "short": short(far(still(seed=5, counts=(1, 2, 2, 3, 3, 4))) + still(seed=6, counts=(1, 2, 2, 3, 3, 4))),
-        "many": still(counts=(14,)),
-    }
+    return [
+        *(talk for seed in (0, 1) for pace in ("long", "quick") for talk in moving(pace=pace, seed=seed)),
+        *still(seed=2),
+        *still(seed=3, quieter=18, counts=(2, 3, 4)),
+        *still(pace="quick", seed=2),
+        *still(pace="quick", seed=3),
+        *moving(source="cremad", counts=(1, 1, 2, 2, 3, 4)),
+        *far(still(seed=4, counts=(1, 2, 3, 4)) + still(seed=4, pace="quick", counts=(2, 3, 4))),
+        *short(far(still(seed=5, counts=(1, 2, 2, 3, 3, 4))) + still(seed=6, counts=(1, 2, 2, 3, 3, 4))),
+    ]
 
 
 def _from_afar(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -53,7 +53,7 @@ class ProsodicEmotion:
 
 
 class ProsodicGender:
-    """The paper's scenario 4, with the votes of a voice's utterances pooled."""
+    """The paper's scenario 4, with 15 neighbours for its 5, and the votes of a voice's utterances pooled."""
 
     model = "lahti-gender-1"
 

@@ -22,6 +22,7 @@ NAMES = (
 """The columns of `descriptors`. Table 12 gives the first six to classification, and all to similarity."""
 
 SECOND = round(1 / FRAME_STEP)
+DIGITAL_SILENCE = -125.0  # dBFS, just over the rounding noise of 20-bit audio
 LOW_ENERGY = 0.2  # Table 12
 FLUCTUATION_FRAMES = 200  # Pampalk uses 3 s; a block's margins allow 2 s
 MODULATIONS = np.fft.rfftfreq(FLUCTUATION_FRAMES, FRAME_STEP)[1:41].astype(np.float32)

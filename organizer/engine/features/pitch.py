@@ -53,9 +53,9 @@ def track(samples: np.ndarray) -> Pitch:
     periods, amplitudes = np.full((2, len(marks)), np.nan)
     margin = 2 * round(RATE / voicing.LOWEST)
     padded = np.pad(wide, margin)
-    for band in np.unique(bands[frame]):
+    for band in np.unique(bands[frame]).tolist():
         own = bands[frame] == band
-        periods[own], amplitudes[own] = _match(padded, marks[own] + margin, rough[frame[own]], 1 / _CENTRES[band])
+        periods[own], amplitudes[own] = _match(padded, marks[own] + margin, rough[frame[own]], _CENTRES.item(band))
     matched = ~np.isnan(periods)
     times, periods = marks[matched] / RATE, periods[matched]
     return Pitch(_contour(times, periods, rough), times, periods, amplitudes[matched])
@@ -91,12 +91,12 @@ def _cycle_marks(low: np.ndarray, bands: np.ndarray, voiced: np.ndarray) -> np.n
     return voiced[row] * HOP + within.clip(max=HOP - 1)
 
 
-def _match(samples: np.ndarray, marks: np.ndarray, rough: np.ndarray, typical: float) -> tuple[np.ndarray, np.ndarray]:
+def _match(samples: np.ndarray, marks: np.ndarray, rough: np.ndarray, hertz: float) -> tuple[np.ndarray, np.ndarray]:
     """The lag at which the cycle before each mark best fits the next, NaN if none does, and that cycle's amplitude.
 
     With the gain left free, the least squared error is the highest normalised correlation.
     """
-    length, reach = round(typical * RATE), round(_SEARCH * typical * RATE) + 2
+    length, reach = round(RATE / hertz), round(_SEARCH * RATE / hertz) + 2
     first = np.rint(rough * RATE).astype(int) - reach
     cycles = sliding_window_view(samples, length)[marks - length]
     stretches = sliding_window_view(samples, length + 2 * reach)[marks - length + first]

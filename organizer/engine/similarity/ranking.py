@@ -52,28 +52,30 @@ class Ranking:
     """The best spans among the candidates seen so far, nearest first."""
 
     def __init__(self, count: int | None, within: float | None, *, every_span: bool) -> None:
-        self.hits: list[Hit] = []
         self._count, self._every_span = count, every_span
         self._within = math.inf if within is None else within
         self._candidates = np.empty(0, CANDIDATE)
-
-    @property
-    def full(self) -> bool:
-        return len(self.hits) == self._count
+        self._leaders: list[tuple[int, float]] = []
 
     @property
     def reach(self) -> float:
         """No clip farther than this can enter the answer."""
-        return self.hits[-1].distance if self.hits and self.full else self._within
+        return self._leaders[-1][1] if len(self._leaders) == self._count else self._within
 
     def consider(self, candidates: np.ndarray) -> bool:
         """Take in more candidates, and tell whether the answer is stable: complete, and none of them came into it."""
-        before = [(hit.recording, hit.distance) for hit in self.hits]
-        kept = np.concatenate([self._candidates, candidates])
+        kept, before = np.concatenate([self._candidates, candidates]), self._leaders
         self._candidates = kept = kept[kept["distance"] <= min(self.reach + NEARLY_AS_CLOSE, self._within)]
-        self.hits = list(islice(self._joined(kept), self._count))
-        complete = self.full or math.isfinite(self._within)
-        return complete and before == [(hit.recording, hit.distance) for hit in self.hits]
+        if self._every_span:
+            self._leaders = [(hit.recording, hit.distance) for hit in self.hits()]
+        else:  # joining would not change who leads, and takes longer than all the rest
+            order = np.argsort(kept["distance"], kind="stable")
+            firsts = np.sort(np.unique(kept["recording"][order], return_index=True)[1])[: self._count]
+            self._leaders = kept[order[firsts]][["recording", "distance"]].tolist()
+        return math.isfinite(self.reach) and self._leaders == before
+
+    def hits(self) -> list[Hit]:
+        return list(islice(self._joined(self._candidates), self._count))
 
     def _joined(self, clips: np.ndarray) -> Iterator[Hit]:
         """Each clip that no nearer one has claimed, grown over its neighbours."""

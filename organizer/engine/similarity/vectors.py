@@ -21,7 +21,9 @@ class Directions:
         return np.rint(vectors * (127 / largest)).astype(np.int8).view(np.uint8)
 
     def distances(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        return np.maximum(1 - _unpack(these) @ _unpack(those).T, 0)
+        vectors = those.view(np.int8).astype(np.float32)  # there are many of these, so they are not scaled first
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + np.float32(1e-9)
+        return np.maximum(1 - _unpack(these) @ vectors.T / lengths, 0)
 
     def coordinates(self, descriptors: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return _unpack(descriptors)

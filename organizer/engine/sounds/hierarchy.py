@@ -10,7 +10,7 @@ from scipy.special import expit
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import texture
-from organizer.engine.features.descriptors import level
+from organizer.engine.features.descriptors import DIGITAL_SILENCE, level
 from organizer.engine.features.waveform import amplitudes
 from organizer.engine.features.windows import moving_mean
 from organizer.engine.grid import CELL
@@ -27,7 +27,6 @@ SEGMENT = (2, 2)  # cells before and after: the paper's 3 s, less one cell so as
 FILTER_REACH = 2  # cells each side whose segments the post filter averages
 LEAST_DROP = 10.0  # dB under the loud parts. What is nearer to them is no pause, however steady: it may be rain
 QUIET_ROOM = -55.0  # dBFS: a steady noise that never rises over this is silence, even with nothing louder to go by
-DIGITAL_SILENCE = -125.0  # dBFS, just over the rounding noise of 20-bit audio
 _STEPS_PER_CELL = 5  # the edges of a silence are placed to a tenth of a second
 _STEP = CELL / _STEPS_PER_CELL
 _HEADROOM = 1.2  # how far a background's peaks vary by chance
@@ -45,9 +44,15 @@ def chain(odds: np.ndarray) -> np.ndarray:
     return np.column_stack([expit(odds[:, 0]), expit(odds[:, 1:]) * passed[:, :-1], passed[:, -1]])
 
 
+def levels(evidence: Evidence) -> np.ndarray:
+    """(2, cells): each cell's low and highest frame energy, in dBFS. A cell that was wiped to zeros is silent."""
+    stored = evidence["class_levels"].astype(np.float32)
+    return np.where(stored.any(axis=1), stored.T, np.float32(DIGITAL_SILENCE))
+
+
 def silence_features(evidence: Evidence) -> np.ndarray:
     """(cells, SILENCE_FEATURES). Levels count from the recording's loud parts and from the background nearby."""
-    low, high = evidence["class_levels"].astype(np.float32).T
+    low, high = levels(evidence)
     padded = np.pad(np.where(low > DIGITAL_SILENCE, low, high), _FLOOR_REACH, "edge")
     floor = np.percentile(np.lib.stride_tricks.sliding_window_view(padded, 2 * _FLOOR_REACH + 1), 15, axis=1)
     events = high[high > floor + 12]
@@ -60,7 +65,7 @@ def audibility(evidence: Evidence, silence: Discriminator) -> np.ndarray:
     """The chance (cells,), never quite zero, that a cell gets past the first node."""
     features = silence_features(evidence)
     heard = np.where(features[:, 0] < LEAST_DROP, 1, expit(-silence.odds(features)))
-    return np.maximum(heard * (evidence["class_levels"][:, 1] > DIGITAL_SILENCE), 1e-3)
+    return np.maximum(heard * (levels(evidence)[1] > DIGITAL_SILENCE), 1e-3)
 
 
 def segment_features(evidence: Evidence, heard: np.ndarray) -> np.ndarray:
@@ -91,9 +96,9 @@ class BayesianClassifier:
 
     def measure(self, block: Block) -> Arrays:
         decibels = block.by_cell(block.once(level))
-        levels = np.column_stack([np.sort(decibels, axis=1)[:, 5], decibels.max(axis=1)])
+        low_high = np.column_stack([np.sort(decibels, axis=1)[:, 5], decibels.max(axis=1)])
         own = block.once(texture.texture)[texture.own_cells(block)]
-        return {"class_texture": own.astype(np.float16), "class_levels": levels.astype(np.float16)}
+        return {"class_texture": own.astype(np.float16), "class_levels": low_high.astype(np.float16)}
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """(cells, CLASSES)."""
@@ -101,7 +106,7 @@ class BayesianClassifier:
         features = segment_features(evidence, heard)
         lower = np.column_stack([self.nodes[name].odds(features) for name in NODES[1:]])
         speech, music, constant, variable = post_filter(chain(lower), heard).T
-        room = constant * (evidence["class_levels"][:, 1] < QUIET_ROOM)
+        room = constant * (levels(evidence)[1] < QUIET_ROOM)
         sounds = np.column_stack([speech, music, constant - room + variable]) * heard[:, None]
         return np.column_stack([1 - sounds.sum(axis=1), sounds])
 

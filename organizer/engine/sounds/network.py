@@ -72,5 +72,9 @@ def stored(evidence: Evidence, columns: slice) -> np.ndarray:
 
 
 def log_chances(evidence: Evidence, columns: slice) -> np.ndarray:
-    logits = stored(evidence, columns)
+    return normalised(stored(evidence, columns))
+
+
+def normalised(logits: np.ndarray) -> np.ndarray:
+    """The logarithms of chances that add up to 1 in each row."""
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))

@@ -20,11 +20,11 @@ WINDOWS_AN_EXAMPLE = 8
 EXAMPLE_WEIGHT = 40.0
 
 # Tuned on classes of ESC-50 that the traits were fitted without.
-PENALTY = 1.0
-GAMMA = 1.0
-LOOKALIKES = 0.02
+PENALTY = 0.3
+LOOKALIKES = 0.01
 """The share of the background, nearest the examples, that is left out because it may be the sound itself."""
-THRESHOLD = -0.3
+LEEWAY, LEEWAY_FOR_ONE = 0.2, 0.5
+"""Added to the margin. The fewer the examples, the less of a sound's variety they show."""
 _STEEPNESS = 5.0
 
 _QUIETER = 25.0  # dB under a window's loudest cell, past which a cell is a pause and not the sound
@@ -47,14 +47,14 @@ class Taught:
     bias: float
 
     def margins(self, evidence: Evidence) -> np.ndarray:
-        """Of each cell: 1 is like the examples, and -1 like the background or a pause."""
+        """Of each cell: above 0 for the sound, and -1 for a pause or what is nothing like it."""
         stored, decibels = evidence[traits.KEY], levels.cell_levels(evidence)
         margins = np.full(len(stored), -1, np.float32)
         for first in range(0, len(stored), _CELLS_AT_ONCE):
             cells = first + np.flatnonzero(self._worth_a_look(stored[first : first + _CELLS_AT_ONCE]))
             if len(cells := _sounding(decibels, cells, self.reach)):
-                kernel = np.exp(2 * GAMMA * (pooled(stored, decibels, cells, self.reach) @ self.supports.T - 1))
-                margins[cells] = kernel @ self.coefficients + self.bias
+                windows = traits.pooled(stored, decibels, cells, self.reach)
+                margins[cells] = traits.kernel(windows, self.supports) @ self.coefficients + self.bias
         return margins
 
     def _worth_a_look(self, stored: np.ndarray) -> np.ndarray:
@@ -63,7 +63,7 @@ class Taught:
         return moving_sum(likeness.max(axis=1) > _FAINT_LIKENESS * traits.NORM, 1, 1) > 0
 
     def find(self, evidence: Evidence, label: str) -> list[Segment]:
-        margins = self.margins(evidence) - THRESHOLD
+        margins = self.margins(evidence)
         if margins.max() <= 0:
             return []
         chances = 1 / (1 + np.exp(-_STEEPNESS * margins))
@@ -71,22 +71,10 @@ class Taught:
         return merge(spans, gap=LONGEST_PAUSE)
 
 
-def _around(cells: np.ndarray, reach: int, count: int) -> np.ndarray:
-    return (cells[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)
-
-
 def _sounding(decibels: np.ndarray, cells: np.ndarray, reach: int) -> np.ndarray:
     """Those of the cells that are not pauses."""
-    loudest = decibels[_around(cells, reach, len(decibels))].max(axis=1)
+    loudest = decibels[traits.around(cells, reach, len(decibels))].max(axis=1)
     return cells[decibels[cells] > np.maximum(loudest - _QUIETER, levels.EMPTY)]
-
-
-def pooled(stored: np.ndarray, decibels: np.ndarray, cells: np.ndarray, reach: int) -> np.ndarray:
-    """The direction of the traits around each of some cells, in which louder cells count for more."""
-    needed, places = np.unique(_around(cells, reach, len(stored)), return_inverse=True)
-    weighted = traits.unpacked(stored[needed]) * 10 ** (decibels[needed, None] / 40)
-    sums = np.sum([weighted[column] for column in places.T], axis=0)
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
 def _describe(example: Example, reach: int) -> np.ndarray:
@@ -95,7 +83,7 @@ def _describe(example: Example, reach: int) -> np.ndarray:
     stored, decibels = example.evidence[traits.KEY][span], levels.cell_levels(example.evidence)[span]
     cells = np.flatnonzero(decibels > decibels.max(initial=levels.EMPTY + _QUIETER) - _QUIETER)
     some = np.linspace(0, len(cells) - 1, min(WINDOWS_AN_EXAMPLE, len(cells))).round().astype(int)
-    return pooled(stored, decibels, cells[some], reach)
+    return traits.pooled(stored, decibels, cells[some], reach)
 
 
 def learn(examples: Sequence[Example], background: np.ndarray | None = None) -> Taught | None:
@@ -108,15 +96,15 @@ def learn(examples: Sequence[Example], background: np.ndarray | None = None) -> 
     yes, no = ([part for part, present in described if len(part) and present == said] for said in (True, False))
     if not yes:
         return None
-    others = traits.unpacked(weights.load("traits")["background"] if background is None else background)
-    others /= np.linalg.norm(others, axis=1, keepdims=True)
+    others = traits.unit(traits.unpacked(weights.load("traits")["background"] if background is None else background))
     likeness = others @ np.mean([part.mean(axis=0) for part in yes], axis=0)
     others = others[likeness < np.quantile(likeness, 1 - LOOKALIKES)]
 
     # What the user said of an example weighs the same whatever its length, and far more than a piece of background.
     shares = [np.full(len(part), EXAMPLE_WEIGHT / len(part)) for part in (*yes, *no)]
     points = np.concatenate([*yes, *no, others])
-    svm = SVC(C=PENALTY, gamma=GAMMA).fit(
+    svm = SVC(C=PENALTY, gamma=traits.GAMMA).fit(
         points, np.arange(len(points)) < sum(map(len, yes)), np.concatenate([*shares, np.ones(len(others))])
     )
-    return Taught(reach, points[svm.support_], svm.dual_coef_[0].astype(np.float32), float(svm.intercept_[0]))
+    bias = float(svm.intercept_[0]) + LEEWAY + LEEWAY_FOR_ONE / len(yes) ** 0.5
+    return Taught(reach, points[svm.support_], svm.dual_coef_[0].astype(np.float32), bias)

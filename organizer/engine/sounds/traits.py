@@ -9,6 +9,7 @@ from organizer.engine.sounds.network import standard_cues
 
 KEY = "sound_traits"
 LENGTH = 256
+GAMMA = 1.0
 _STEP = 1 / 3  # of a row's root mean square: the best for 16 levels of a normal variable
 NORM = LENGTH**0.5 / _STEP
 """The length of an unpacked row, to within rounding."""
@@ -33,3 +34,28 @@ def projected(rows: np.ndarray, model: dict[str, np.ndarray]) -> np.ndarray:
 
 def measure(block: Block) -> Arrays:
     return {KEY: projected(block.once(standard_cues), weights.load("traits"))}
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def around(cells: np.ndarray, reach: int, count: int) -> np.ndarray:
+    return (cells[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)
+
+
+def pooled(stored: np.ndarray, decibels: np.ndarray, cells: np.ndarray, reach: int) -> np.ndarray:
+    """The direction of the traits around each of some cells, in which louder cells count for more."""
+    needed = np.unique(around(cells, reach, len(stored)))
+    weighted = unpacked(stored[needed]) * 10 ** (decibels[needed, None] / 40)
+    firsts, stops = np.searchsorted(needed, [cells - reach, cells + reach + 1])
+    sums = np.zeros((len(cells), LENGTH), np.float32)
+    for offset in range(2 * reach + 1):
+        inside = firsts + offset < stops
+        sums[inside] += weighted[firsts[inside] + offset]
+    return unit(sums)
+
+
+def kernel(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """The Gaussian kernel (n, m) between unit vectors."""
+    return np.exp(2 * GAMMA * (these @ those.T - 1))

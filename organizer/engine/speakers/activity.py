@@ -6,11 +6,10 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from organizer.engine.blocks import Block
 from organizer.engine.features.cepstra import log_bands
-from organizer.engine.features.descriptors import level
+from organizer.engine.features.descriptors import DIGITAL_SILENCE, level
 
 ORDER = 3  # frames each side in the long-term envelope. Ramírez's 6 would hide the short pauses between turns
 _QUIETEST = 10  # the percentile of a block's frames that is taken for its background
-_DIGITAL_SILENCE = -125.0  # dBFS
 BACKGROUND_STEPS, LOUD_STEPS = 161, 31  # the background is the lowest level in 8 s, and a voice the highest in 1.5 s
 _RISE = 10.0  # dB over the background at which a voice begins
 _RANGE = 28.0  # dB under the voice, past which a step holds breath and echo
@@ -23,7 +22,7 @@ def divergence(block: Block) -> np.ndarray:
     mean of the block's quietest frames. Mel bands stand in for bins.
     """
     bands, decibels = np.exp(log_bands(block.power, 20)), block.once(level)
-    real = decibels >= min(_DIGITAL_SILENCE, decibels.max())
+    real = decibels >= min(DIGITAL_SILENCE, decibels.max())
     noise = bands[real & (decibels <= np.percentile(decibels[real], _QUIETEST))].mean(axis=0)
     padded = np.pad(bands / noise, ((ORDER, ORDER), (0, 0)), "edge")
     return 10 * np.log10(sliding_window_view(padded, len(bands), axis=0).max(axis=0).mean(axis=0))

@@ -17,7 +17,7 @@ from organizer.engine.sounds.gmm import Gmm, log_sum_exp
 from organizer.engine.speakers import timbre
 from organizer.engine.speakers.clustering import unit
 
-KIND = "lahti-density-1"
+KIND = "lahti-density-2"
 SIZE = 64
 COMPONENTS = 2
 PIECE = 60  # frames
@@ -67,7 +67,10 @@ class VoiceSpace:
             frames = frames[even_starts(len(frames) - PIECE, len(frames) // MOST_PIECES)[:, None] + np.arange(PIECE)]
             frames = frames.reshape(-1, frames.shape[2])
         starts = even_starts(len(frames), PIECE)
-        points = self.vectors(frames, starts) * np.float32(np.sqrt(SIZE))
+        vectors = self.vectors(frames, starts)
+        # The pieces of a lively voice cancel out in part, and their mean would then be near to everyone's.
+        centre = vectors.mean(axis=0)
+        points = (vectors - centre + unit(centre)) * np.float32(np.sqrt(SIZE))
         fitted = density.unit(density.fit(points[None], COMPONENTS, floor=_FLOOR))
         rest = np.append(Mixtures(np.log(fitted.weights), fitted.means, fitted.variances).flat(), np.log(len(frames)))
         return np.append(points.mean(axis=0), rest * _SMALL).astype(np.float32)

@@ -27,7 +27,9 @@ from organizer.ui.workspace import Workspace
 if TYPE_CHECKING:
     from organizer.ui.table import Table
 
-FIRST_MOMENTS = 500
+MOST_QUEUED = 2000
+"""Whole recordings in one queue, which is days of listening."""
+FIRST_MOMENTS = 200
 """More are fetched as the list is scrolled or played to its end."""
 
 
@@ -126,7 +128,7 @@ class Browser(QWidget):
             self._start_over(play=True)
             return
         ids, library, skip = (
-            self.recordings.items[:FIRST_MOMENTS],
+            self.recordings.items[:MOST_QUEUED],
             self._space.library,
             self._space.preferences.skip_silence,
         )

@@ -1,0 +1,90 @@
+"""Tests that need CAM++ itself run when it is in the model cache. The others put a stand-in there."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+
+from benchmarks import conversations
+from organizer.engine import downloads, methods
+from organizer.engine.evidence import Evidence
+from organizer.engine.grid import RATE
+from organizer.engine.speakers import campplus, campplus_model, rows
+from organizer.engine.speakers.campplus import CamDiarizer
+from organizer.engine.speakers.voiceprint import VoiceDiarizer
+from organizer.engine.timeline import Segment, labelled
+from training.voice.hearing import hear
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """A network with CAM++'s signature and none of its knowledge."""
+    monkeypatch.setenv("ORGANIZER_MODELS", str(tmp_path))
+    matrix = numpy_helper.from_array(np.random.default_rng(0).normal(size=(80, 192)).astype(np.float32), "matrix")
+    graph = helper.make_graph(
+        [
+            helper.make_node("ReduceMax", ["x"], ["peaks"], axes=[1], keepdims=0),
+            helper.make_node("MatMul", ["peaks", "matrix"], ["embedding"]),
+        ],
+        "stand-in",
+        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["N", "T", 80])],
+        [helper.make_tensor_value_info("embedding", onnx.TensorProto.FLOAT, ["N", 192])],
+        [matrix],
+    )
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), downloads.CAMPLUS.path
+    )
+
+
+@pytest.fixture(scope="module")
+def talk(corpus):
+    return conversations.stitched(tuning=True, counts=[3], one_session=True)[0]
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_model_that_fails_the_fixed_signal_is_not_used(stand_in, caplog, damaged):
+    if damaged:
+        downloads.CAMPLUS.path.write_bytes(b"not a network")
+    assert type(methods.choose(offline=True).speakers) is VoiceDiarizer
+    assert "built-in voice network" in caplog.text
+
+
+def test_an_hour_costs_about_two_minutes_of_excerpts_and_every_speaker_gets_some(stand_in, talk):
+    evidence, _ = hear(VoiceDiarizer(), talk.samples)
+    arrays = {name: np.concatenate([array] * 40) for name, array in evidence.arrays.items()}
+    period, lengths = len(evidence["peaks"]) / 2, []
+
+    def read(start, end):
+        lengths.append(end - start)
+        return talk.samples[round(start % period * RATE) :][: round((end - start) * RATE)]
+
+    speech = [Segment(0, 40 * period)]
+    hour = Evidence(40 * period, (), arrays)
+    hour = Evidence(hour.duration, (), arrays | CamDiarizer().revisit(hour, speech, read))
+    assert 30 < sum(lengths) < 160
+    turns = VoiceDiarizer().diarize(hour, speech)
+    for label in {turn.label for turn in turns}:
+        assert list(CamDiarizer().voiceprints(hour, labelled(turns, label))) == [campplus.KIND, rows.NETWORK]
+
+
+@pytest.mark.parametrize("seconds", [0.01, 0.6, 5])
+def test_scraps_and_silence_give_finite_voiceprints(stand_in, seconds):
+    evidence, whole = hear(CamDiarizer(), np.zeros(round(seconds * RATE), np.float32))
+    prints = CamDiarizer().voiceprints(evidence, CamDiarizer().diarize(evidence, whole))
+    assert all(np.isfinite(vector).all() for vector in prints.values())
+
+
+def test_filterbanks_equal_kaldis():
+    time = np.arange(800, dtype=np.float32) / RATE
+    found = campplus_model.filterbanks(0.1 * np.sin(2 * np.pi * (200 + 60_000 * time) * time) + 0.05)
+    assert found[1, 20:70:10] == pytest.approx(
+        [-15.87, -10.31, -0.773, 2.892, 0.774], abs=0.01
+    )  # from kaldi-native-fbank
+
+
+@pytest.mark.skipif(not downloads.CAMPLUS.present, reason="CAM++ is not in the model cache")
+def test_campplus_passes_its_check_and_finds_who_spoke_when(talk):
+    diarizer = methods.choose(offline=True).speakers
+    assert isinstance(diarizer, CamDiarizer)
+    scores = conversations.score([talk], [diarizer.diarize(*hear(diarizer, talk.samples))])
+    assert scores.count_right == 1 and scores.error < 0.05
