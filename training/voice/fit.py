@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from training.voice import network
 from training.voice.examples import STRETCHES, Batch, Examples
+from training.voice.muon import Muon
 from training.voice.speech import FOLDER, Speech
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
@@ -23,9 +24,8 @@ def _losses(model: nn.Module, centres: Tensor, places: Tensor, batch: Batch, mar
     vectors, speech = model(torch.from_numpy(batch.log_mel))
     voices = torch.from_numpy(batch.voices[:-_SILENT])
     own, taught = model.centre(vectors[:-_SILENT]).tensor_split([network.SIZE], 1)
-    with torch.autocast("cpu", torch.bfloat16):
-        products = functional.normalize(own) @ centres.T
-    logits = products.float().mul_(_SCALE).scatter_add_(1, voices[:, None], torch.full((len(own), 1), -_SCALE * margin))
+    logits = _SCALE * functional.normalize(own) @ centres.T
+    logits.scatter_add_(1, voices[:, None], torch.full((len(own), 1), -_SCALE * margin))
     active = torch.from_numpy(batch.active[:, :: network.STRIDE]).float()
     return torch.stack(
         [
@@ -56,7 +56,7 @@ def fit(speech: Speech, minutes: float, *, resume: bool = False) -> None:
     matrices = [weight for name, weight in model.named_parameters() if name.endswith("matrix")]
     others = [weight for name, weight in model.named_parameters() if not name.endswith("matrix")]
     optimisers = [
-        torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, weight_decay=0.1),
         torch.optim.AdamW(others, weight_decay=0.02, fused=True),
         torch.optim.SGD([centres]),
     ]

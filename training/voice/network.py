@@ -82,15 +82,14 @@ class VoiceNetwork(nn.Module):
         power = log_mel.exp()
         level = functional.avg_pool1d(power.mean(2)[:, None], _LEVEL_FRAMES, 1, _LEVEL_FRAMES // 2, False, False)
         x = ((power / level.transpose(1, 2) + 1e-6).log() + 4) / 4
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
-            x = self.spectral(x[..., None].permute(0, 3, 1, 2))
-            x = self.temporal(x.permute(0, 2, 3, 1).flatten(2)[:, :, None].permute(0, 3, 1, 2))
-            features = self.widen(x).permute(0, 2, 3, 1).flatten(2)
-        speech, attention = self.gates(x.permute(0, 2, 3, 1).flatten(2).float()).unbind(2)
+        x = self.spectral(x[..., None].permute(0, 3, 1, 2))
+        x = self.temporal(x.permute(0, 2, 3, 1).flatten(2)[:, :, None].permute(0, 3, 1, 2))
+        features = self.widen(x).permute(0, 2, 3, 1).flatten(2)
+        speech, attention = self.gates(x.permute(0, 2, 3, 1).flatten(2)).unbind(2)
         return features, attention.sigmoid() * speech.detach().sigmoid(), speech
 
     def forward(self, log_mel: Tensor) -> tuple[Tensor, Tensor]:
         """The mean vector (batch, SIZE + teacher.SIZE) before centring, and the log-odds of speech (batch, steps)."""
         features, weights, speech = self.steps(log_mel)
         shares = weights / (weights.sum(1, keepdim=True) + 1e-4)
-        return self.embed((shares[:, None].to(features.dtype) @ features)[:, 0].float()), speech
+        return self.embed((shares[:, None] @ features)[:, 0]), speech

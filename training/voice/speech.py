@@ -52,10 +52,10 @@ def _uncut(folder: Path) -> Iterator[tuple[str, str, Path]]:
             yield f"so{found[1]}", "", path
         elif found := re.fullmatch(r"(\d{4})_[A-Z]{3}_[A-Z]{3}_[A-Z]+\.wav", path.name):
             yield f"cr{found[1]}", "", path
-        elif path.name.endswith("validated.tsv"):
+        elif path.suffix == ".tsv":
             with path.open(encoding="utf-8", newline="") as file:
                 for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                    if (clip := path.parent / "clips" / row["path"]).exists():
+                    if row.get("path") and (clip := path.parent / "clips" / row["path"]).exists():
                         yield f"cv{row['client_id'][:8]}", "", clip
 
 

@@ -16,7 +16,7 @@ from training.voice.examples import LENGTH, STRETCHES, spectrum_at_speed
 from training.voice.speech import FOLDER, Speech
 
 SIZE = 96
-_MOST_EXCERPTS = 8
+_MOST_EXCERPTS = 3
 _LEVEL, _BANDS, _FRAMES = -26, 40, 160  # what Resemblyzer was trained on: linear mel power, 1.6 s at a time
 
 
@@ -31,7 +31,6 @@ def consult(speech: Speech) -> None:
         {"lstm": torch.nn.LSTM(_BANDS, 256, 3, batch_first=True), "linear": torch.nn.Linear(256, 256)}
     )
     teacher.load_state_dict({name: state[name] for name in teacher.state_dict()})
-    teacher.bfloat16()
 
     rng = np.random.default_rng(0)
     places = []
@@ -41,8 +40,8 @@ def consult(speech: Speech) -> None:
         starts = np.concatenate([np.arange(first, stop - span, _FRAMES) for _, first, stop in own])
         starts = rng.permutation(starts)[:_MOST_EXCERPTS]
         mels = [_mel(spectrum_at_speed(speech, start, stretch)) for stretch in STRETCHES for start in starts]
-        _, (hidden, _) = teacher["lstm"](torch.from_numpy(np.stack(mels)).bfloat16())
-        vectors = functional.normalize(teacher["linear"](hidden[-1]).relu().float())
+        _, (hidden, _) = teacher["lstm"](torch.from_numpy(np.stack(mels)))
+        vectors = functional.normalize(teacher["linear"](hidden[-1]).relu())
         places.append(functional.normalize(vectors.reshape(len(STRETCHES), len(starts), -1).mean(1)))
     centred = torch.cat(places) - torch.cat(places).mean(0)
     axes, spread, _ = torch.linalg.svd(centred, full_matrices=False)
