@@ -170,10 +170,13 @@ def test_a_file_cut_short_gives_its_start_and_says_so(made, tmp_path, suffix):
     assert not len(Source(path).mono(10, 11))
 
 
-@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "mp3", "aac", "m4a", "opus", "ogg", "webm", "ts", "mpg"])
-def test_joined_files_follow_each_other(made, tmp_path, suffix):
-    path = tmp_path / f"a.{suffix}"
-    path.write_bytes(made(suffix).read_bytes() * 2)
+@pytest.mark.parametrize(
+    "suffixes", ["wav", "aiff", "flac", "mp3", "aac", "m4a", "opus", "ogg", "webm", "wma", "ts", "mpg", "wav mp3"]
+)
+def test_joined_files_follow_each_other(made, tmp_path, suffixes):
+    first, second = (suffixes.split() * 2)[:2]
+    path = tmp_path / f"a.{first}"
+    path.write_bytes(made(first).read_bytes() + made(second).read_bytes())
     found = beep_times(analysed(path)[0])
     assert found == pytest.approx([*TIMES, *np.add(TIMES, LENGTH)], abs=0.12)
     assert_seeks_agree(path, found)

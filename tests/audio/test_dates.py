@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from organizer.engine.audio.dates import recording_date
 from organizer.engine.audio.source import Source
-from organizer.engine.audio.tags import recording_date
 from tests.media import beeps, encode
 
 

@@ -10,13 +10,14 @@ import pytest
 import soundfile
 
 from organizer.engine.audio.media import is_media
-from organizer.engine.audio.source import Source, UnreadableAudio, audio_digest
+from organizer.engine.audio.source import Source, UnreadableAudio
 from tests.media import beep_times, beeps, encode
 
 RATE = 16_000
 TIMES = [0.5, 2.5, 3.5]
 VOICE = beeps(4, TIMES, RATE)
 FIRST_HALF = np.arange(len(VOICE)) < 2 * RATE
+TIMECODE = 0.25 * np.random.default_rng(0).choice([-1, 1], len(VOICE) // 8).repeat(8)
 
 
 def saved(path, *channels, rate=RATE, subtype="FLOAT", **options):
@@ -49,6 +50,7 @@ def assert_is_the_voice(samples, level=1.0):
         pytest.param([VOICE * FIRST_HALF, VOICE * ~FIRST_HALF], id="a speaker on each side"),
         pytest.param([VOICE, VOICE, -VOICE, -VOICE], id="two opposed pairs"),
         pytest.param([np.full_like(VOICE, 0.7), VOICE], id="a dead channel with an offset"),
+        pytest.param([TIMECODE, VOICE], id="timecode beside the sound"),
         pytest.param([VOICE + 0.05], id="offset"),
         pytest.param([*(0.03 * beeps(4, [], RATE, seed) for seed in range(1, 64)), VOICE], id="last of 64"),
     ],
@@ -94,6 +96,11 @@ def test_tracks_are_heard_together(tmp_path, suffix):
 
 def test_a_repeated_track_adds_no_echo(tmp_path):
     assert_is_the_voice(analysed(encode(tmp_path / "a.mkv", VOICE, np.roll(VOICE, 200), rate=RATE)))
+
+
+def test_the_language_that_is_heard_is_not_one_of_faint_hiss(tmp_path):
+    hiss = 0.1 * beeps(4, [], RATE, seed=1)
+    assert_is_the_voice(analysed(encode(tmp_path / "a.mkv", hiss, VOICE, rate=RATE, languages=["deu", "eng"])))
 
 
 def test_one_language_is_heard_and_never_a_silent_one(tmp_path):
@@ -227,8 +234,8 @@ def test_the_digest_follows_the_audio_and_not_the_tags(tmp_path, suffix):
         tagged["Title" if suffix == "wma" else "title"] = "Zoë " * 999
     tagged.save()
     assert Source(path).tags["title"].startswith("Zoë Zoë")
-    assert audio_digest(path) == source.digest
-    assert audio_digest(encode(path, beeps(4, [0.5, 2.5], RATE), rate=RATE)) != source.digest
+    assert Source(path).scan_digest() == source.digest
+    assert Source(encode(path, beeps(4, [0.5, 2.5], RATE), rate=RATE)).scan_digest() != source.digest
 
 
 def test_a_file_is_closed_with_its_source(tmp_path):
@@ -257,5 +264,5 @@ def test_random_damage_gives_finite_audio_or_a_cause(tmp_path, suffix):
 
 
 def test_media_is_known_by_name():
-    names = ["a.MP3", "b.m4a", "c.MOV", "._b.m4a", "notes.txt", "list.m3u", "mp3"]
+    names = ["a.MP3", "b.m4a", "c.MOV", "._b.m4a", ".trashed-1700000000-d.mp4", "notes.txt", "list.m3u", "mp3"]
     assert [name for name in names if is_media(Path(name))] == names[:3]

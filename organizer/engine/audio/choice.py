@@ -15,6 +15,7 @@ _ASIDE = Disposition.comment | Disposition.dub | Disposition.visual_impaired | D
 _PLACES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _EXCERPT = 1.0
 _SILENT = 1e-4  # RMS
+_FAINT = 0.03  # of the loudest track's RMS: an open input with nothing plugged in
 _ALIKE = 0.8  # of the louder one's energy; a neighbour's voice reaches a microphone far weaker than that
 
 
@@ -33,10 +34,11 @@ def choose(tracks: Sequence[AudioStream], length: float, listen: Callable[[int, 
     starts = [place * max(0.0, length - _EXCERPT) for place in _PLACES]
     heard = [[listen(number, start, start + _EXCERPT) for start in starts] for number in range(len(tracks))]
     audible = [number for number, excerpts in enumerate(heard) if any(map(_is_audible, excerpts))]
+    levels = {number: np.concatenate(heard[number]).std() for number in audible}
 
     def rank(number: int) -> tuple[bool, bool, bool]:
-        disposition = tracks[number].disposition
-        return number not in audible, bool(disposition & _ASIDE), not disposition & Disposition.default
+        disposition, faint = tracks[number].disposition, levels.get(number, 0) <= _FAINT * max([0, *levels.values()])
+        return faint, bool(disposition & _ASIDE), not disposition & Disposition.default
 
     main, *others = sorted(range(len(tracks)), key=rank)
     choice = Choice([main], [])

@@ -1,8 +1,8 @@
 """From any channels to the one that is analysed.
 
 A plain average loses a voice whose channels are in opposite phase, and weakens one that is on a single channel. So
-the mix is chosen anew five times a second: channels that oppose the loudest are turned over, idle ones are faded,
-and the sum is brought to the loudest one's level.
+the mix is chosen anew five times a second: channels that oppose the loudest are turned over, idle ones and timecode
+are faded, and the sum is brought to the loudest one's level.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,6 +16,8 @@ STEPS_PER_SECOND = 5
 _OPPOSED = -0.5  # the correlation under which adding an equal channel takes more than it gives
 _IDLE = 0.1  # a channel this far under the loudest, in amplitude, begins to be faded
 _CROSSFADE = 40  # the mix changes over this fraction of a step: 5 ms
+_SQUARE = 0.93  # mean size over RMS: 1 for a square wave, 0.9 for a sine, and less for any natural sound
+_STRIDE = 13  # one sample in so many is enough to tell that, and no usual tone has this period
 _TINY = np.float32(1e-20)
 
 
@@ -56,11 +58,20 @@ def _mixed(mixes: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return mixed
 
 
+def _is_sound(steps: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """False (steps, channels) for the loud square wave that camera crews record beside the sound as timecode."""
+    sizes = np.abs(steps[:, :, ::_STRIDE] - means[:, :, None])
+    square = sizes.sum(axis=2) > _SQUARE * np.sqrt(sizes.shape[2] * np.vecdot(sizes, sizes))
+    return ~square | square.all(axis=1, keepdims=True)
+
+
 def _weights(steps: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Weights (steps, channels) for samples (steps, channels, n)."""
     few = steps.shape[1] <= 4  # then single dot products beat a matrix product
     products = np.vecdot(steps[:, :, None], steps[:, None]) if few else steps @ steps.transpose(0, 2, 1)
     covariance = products / steps.shape[2] - means[:, :, None] * means[:, None]
+    sound = _is_sound(steps, means)
+    covariance *= sound[:, :, None] & sound[:, None]
     power = np.maximum(covariance.diagonal(axis1=1, axis2=2), _TINY)
     rows, loudest, level = np.arange(len(steps)), power.argmax(axis=1), np.sqrt(power)
     top = level[rows, loudest, None]

@@ -8,8 +8,9 @@ _AUDIO = (
 )
 _VIDEO = ".3g2 .3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv"
 SUFFIXES = frozenset(f"{_AUDIO} {_VIDEO}".split())
+_PASSED_OVER = ("._", ".trashed-", ".pending-")
 
 
 def is_media(path: PurePath) -> bool:
-    """Named like audio or video, and not the `._` companion that macOS leaves beside a file on foreign disks."""
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith("._")
+    """Named like audio or video, and neither a companion file of macOS nor one that Android has binned or not done."""
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(_PASSED_OVER)

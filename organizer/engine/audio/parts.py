@@ -55,6 +55,8 @@ _OGG_SERIAL = slice(14, 18)
 _OGG_LONGEST_PAGE = 65_307
 _BOX = struct.Struct(">I4sQ")
 _FLAC_START = b"fLaC\0\0\0\x22"
+_ASF_START = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
+_ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _ALWAYS_SEARCHED = 1 << 25
 _SEARCH_STEP = 1 << 20
 
@@ -65,8 +67,7 @@ def read_at(file: BinaryIO, offset: int, length: int) -> bytes:
 
 
 def find_parts(file: BinaryIO, size: int) -> list[Part]:
-    head = read_at(file, 0, 32)
-    start = 10 + sum(byte << 7 * n for n, byte in enumerate(head[9:5:-1])) if head.startswith(b"ID3") else 0
+    head, start = read_at(file, 0, 32), _after_id3(file, 0)
     if read_at(file, start, 4) in _CHUNKED and head[8:12] != b"AVI ":
         parts = [_chunked_part(file, start, size)]
         while parts[-1].end < size:
@@ -74,9 +75,16 @@ def find_parts(file: BinaryIO, size: int) -> list[Part]:
         return parts
     if head.startswith(_OGG_PAGE):
         return _ogg_links(file, size, head[_OGG_SERIAL])
-    if head.startswith(b"fLaC"):
-        return _between(_flac_starts(file, size), size)
+    if head.startswith(b"fLaC"):  # in a large one, a join shows as stamps that start again, and costs a few frames
+        return _between(_starts(file, size if size <= _ALWAYS_SEARCHED else 0, _FLAC_START), size)
+    if head.startswith(_ASF_START):
+        return _between(_starts(file, size if _asf_size(file) < size else 0, _ASF_START), size)
     return _between(_mp4_starts(file, size) if head[4:8] == b"ftyp" else [0], size)
+
+
+def _after_id3(file: BinaryIO, at: int) -> int:
+    head = read_at(file, at, 10)
+    return at + 10 + sum(byte << 7 * n for n, byte in enumerate(head[9:5:-1])) if head.startswith(b"ID3") else at
 
 
 def _between(starts: list[int], size: int) -> list[Part]:
@@ -86,9 +94,8 @@ def _between(starts: list[int], size: int) -> list[Part]:
 def _chunked_part(file: BinaryIO, start: int, end: int) -> Part:
     """The WAV, AIFF, CAF or Wave64 file at `start`. Its header is believed if what follows the audio agrees."""
     magic = read_at(file, start, 4)
-    chunks = _CHUNKED[magic]
-    found = _audio_chunk(file, chunks, start, end)
-    if found is None:
+    chunks = _CHUNKED.get(magic)
+    if chunks is None or (found := _audio_chunk(file, chunks, start, end)) is None:
         return Part(start, end)
     body = found + chunks.name_length + chunks.size.size
     counted_from = found if chunks.counts_header else body
@@ -132,13 +139,18 @@ def _trailer_end(file: BinaryIO, chunks: _Chunks, start: int, at: int, end: int)
         return end
     for candidate in (at + (start - at) % chunks.alignment, at):  # some writers leave out the padding
         name, stop = _chunk(file, chunks, candidate)
-        if name in _CHUNKED:
+        if name in _CHUNKED or _is_tagged_mp3(file, candidate):
             return candidate
         if _CHUNK_NAME.match(name) and stop <= end:
             return _trailer_end(file, chunks, start, stop, end) or end
         if _TAG.match(name):
             return end
     return None
+
+
+def _is_tagged_mp3(file: BinaryIO, at: int) -> bool:
+    audio = _after_id3(file, at)
+    return audio > at and read_at(file, audio, 1) == b"\xff"
 
 
 def _ogg_links(file: BinaryIO, size: int, serial: bytes) -> list[Part]:
@@ -160,9 +172,14 @@ def _ogg_page_end(file: BinaryIO, at: int) -> int:
     return at + 27 + header[26] + sum(header[27 : 27 + header[26]])
 
 
-def _flac_starts(file: BinaryIO, size: int) -> list[int]:
-    """A large file is not searched. If it is joined, its stamps start again, and a few frames are lost there."""
-    return [0, *(at for at in _search(file, size if size <= _ALWAYS_SEARCHED else 0, _FLAC_START) if at)]
+def _starts(file: BinaryIO, size: int, mark: bytes) -> list[int]:
+    return [0, *(at for at in _search(file, size, mark) if at)]
+
+
+def _asf_size(file: BinaryIO) -> int:
+    """As a WMA file's header gives it, 40 bytes into its File Properties Object; 0 if that is not found."""
+    at = next(_search(file, 1, _ASF_PROPERTIES), None)
+    return 0 if at is None else int.from_bytes(read_at(file, at + 40, 8), "little")
 
 
 def _mp4_starts(file: BinaryIO, size: int) -> list[int]:

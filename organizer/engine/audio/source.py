@@ -20,7 +20,7 @@ from organizer.engine.audio.tags import read_tags
 from organizer.engine.audio.track import Track
 from organizer.engine.grid import RATE
 
-__all__ = ["Source", "UnreadableAudio", "audio_digest"]
+__all__ = ["Source", "UnreadableAudio"]
 
 _CHUNK = 4.0  # seconds: long enough to hide the cost of a numpy call, short enough to stay in the processor's cache
 _LEAST_HEARD = 0.2  # seconds; less than this among long gaps is junk that happened to decode
@@ -121,11 +121,6 @@ class Source:
             for track, report in zip(self._tracks, reports, strict=True):
                 track.scan(report)
         return self._digest(reports)
-
-
-def audio_digest(path: Path) -> str:
-    """Equal before and after a file is retagged, and different once its audio has changed."""
-    return Source(path).scan_digest()
 
 
 def _whole_bits(track: AudioStream) -> int | None:

@@ -3,9 +3,6 @@
 import re
 
 from organizer.engine.audio.container import Container
-from organizer.engine.audio.dates import recording_date
-
-__all__ = ["read_tags", "recording_date"]
 
 _TECHNICAL = re.compile(
     r"(major_brand|minor_version|compatible_brands|handler_name|vendor_id|encoder|duration|language|umid|coding_history"
