@@ -14,32 +14,34 @@ from organizer.cli import adding, editing, exporting, keeping, listening, people
 from organizer.cli.arguments import DONE, INTERRUPTED, PROBLEMS, WRONG_USAGE, Commands, shared_options
 from organizer.cli.output import tell
 from organizer.library import BadRequest, DamagedLibrary, Library, LibraryError
+from organizer.library.error_log import LOG, logging_to
 from organizer.library.paths import default_folder
 
 USAGE = """%(prog)s [--library DIR] [--method {full,classic}] [--offline] [PATH ...]
        %(prog)s [the same options] COMMAND ..."""
 DESCRIPTION = "A photo library, for recordings. With no command it opens the window, and imports each PATH."
 EPILOG = "Exit status: 0 done, 1 some files had problems (the rest were done), 2 wrong usage."
-LOG = "errors.log"
+SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     if "run" not in arguments:
-        from organizer.ui import app
-
-        return app.run(arguments.library, arguments.paths, method=arguments.method, offline=arguments.offline)
+        return _open_window(arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    log, logger = logging.FileHandler(arguments.library / LOG, encoding="utf-8", delay=True), logging.getLogger()
-    log.setFormatter(logging.Formatter(f"%(asctime)s {__version__} %(name)s: %(message)s"))
-    logger.addHandler(log)
-    try:
+    with logging_to(arguments.library):
         return _run(arguments)
-    finally:
-        logger.removeHandler(log)
-        log.close()
+
+
+def _open_window(arguments: argparse.Namespace) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):  # Qt would abort
+        tell("organizer: there is no display to open the window on. `organizer --help` lists the commands.")
+        return WRONG_USAGE
+    from organizer.ui import app
+
+    return app.run(arguments.library, arguments.paths, method=arguments.method, offline=arguments.offline)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

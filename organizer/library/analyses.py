@@ -32,9 +32,7 @@ def keep(store: Store, audio: str, analysis: Analysis, speakers: int | None) -> 
 
 
 def _drop(store: Store, recording: int) -> None:
-    if store.value("SELECT 1 FROM analyses WHERE recording = ?", [recording]):
-        upkeep.removing(store, recording)
-        store.run("DELETE FROM analyses WHERE recording = ?", [recording])
+    store.run("DELETE FROM analyses WHERE recording = ?", [recording])
 
 
 def is_held(store: Store, recording: int) -> bool:

@@ -36,7 +36,7 @@ SELECT files.id, path, presence, waiting, {DATE}, recording, duration, problem, 
 FROM {FILES} LEFT JOIN analyses USING (recording) LEFT JOIN recordings ON recordings.id = recording
 """
 _SPEAKERS = """
-SELECT recording, person, label, gender, round(sum(seconds), 3) AS heard, min(confirmed)
+SELECT recording, person, label, gender, round(sum(seconds), 3) AS heard
 FROM voices JOIN persons ON persons.id = person WHERE {}
 GROUP BY recording, person ORDER BY recording, heard DESC, person
 """
@@ -73,8 +73,7 @@ class Recordings:
             heard = among("recording", {row[5] for row in rows})
             speaking = self._store.rows(_SPEAKERS.format(heard.sql), heard.values)
         speakers = {
-            recording: tuple(Speaker(*row[1:5], bool(row[5])) for row in own)  # type: ignore[call-arg]
-            for recording, own in groupby(speaking, itemgetter(0))
+            recording: tuple(Speaker(*row[1:]) for row in own) for recording, own in groupby(speaking, itemgetter(0))
         }
         found = {row[0]: _entry(row, speakers.get(row[5], ())) for row in rows}
         return [found[number] for number in ids if number in found]

@@ -36,7 +36,6 @@ class Speaker:
     label: str
     gender: str | None
     seconds: float
-    confirmed: bool
 
 
 @dataclass(frozen=True)

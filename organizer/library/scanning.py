@@ -13,8 +13,8 @@ from organizer.engine.audio.media import is_media
 from organizer.library.filters import among, under
 from organizer.library.marks import stored_date
 from organizer.library.paths import stored_path
-from organizer.library.store import EVIDENCE, Store
-from organizer.library.text import fold, readable
+from organizer.library.store import DRAGGED, EVIDENCE, Store
+from organizer.library.text import fold, readable, sort_key
 from organizer.library.walk import Seen, look, walk
 
 READ, ANALYSE = 1, 2
@@ -49,7 +49,7 @@ def described(seen: Seen, tags: Mapping[str, str], otherwise: str | None = None)
         "path": seen.path,
         "size": seen.size,
         "modified": seen.modified,
-        "name": fold(path.name),
+        "name": sort_key(path.name),
         "words": fold("\n".join([path.name, *tags.values()])),
         "date": stored_date(stated) if stated else min(stored_date(changed), otherwise or "9999"),
         "tags": json.dumps({key: readable(value) for key, value in tags.items()}),
@@ -98,7 +98,7 @@ def scan(
 
 def _files(store: Store, root: Path, asked: bool, stopped: Callable[[], bool]) -> Iterator[Seen]:
     if os.path.isdir(root):  # noqa: PTH112 - Path.is_dir raises where it may not look
-        skip = set(map(os.fsdecode, store.column("SELECT path FROM left_out")))
+        skip = {str(store.folder / DRAGGED), *map(os.fsdecode, store.column("SELECT path FROM left_out"))}
         yield from walk(root, skip=skip, stopped=stopped)
     elif is_media(root) and (file := look(root)):
         yield file._replace(cloud=file.cloud and not asked)

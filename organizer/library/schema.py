@@ -22,7 +22,7 @@ CREATE TABLE left_out (path BLOB PRIMARY KEY);  -- taken out of the library, tho
 -- One piece of audio, wherever it lies and however it is tagged. Never deleted.
 CREATE TABLE recordings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    audio TEXT NOT NULL UNIQUE,  -- hash of the decoded samples
+    audio TEXT NOT NULL UNIQUE,  -- hash of the coded audio, without its tags
     duration REAL NOT NULL
 );
 

@@ -14,6 +14,8 @@ from organizer.library.text import fold
 
 DATABASE = "library.sqlite"
 EVIDENCE = "evidence"
+DRAGGED = "dragged clips"
+"""The clips stay, since an editor may go on referring to a file that was dropped on it."""
 PATIENCE = 60.0
 """Seconds to wait for another process to finish writing."""
 

@@ -1,6 +1,7 @@
 """The user's words: checking, comparing and showing them."""
 
 import os
+import re
 import unicodedata
 
 from organizer.library.errors import BadRequest
@@ -10,11 +11,16 @@ LONGEST_NOTE = 100_000
 
 
 def fold(text: str | None) -> str:
-    """Text as it is searched and sorted: without case or accents."""
+    """Text as it is searched: without case or accents."""
     if not text or text.isascii():
         return (text or "").lower()
     letters = unicodedata.normalize("NFKD", readable(text).casefold())
     return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
+def sort_key(text: str) -> str:
+    """Puts "Recording 9" before "Recording 10"."""
+    return re.sub("[0-9]+", lambda number: number[0].zfill(12), fold(text))
 
 
 def readable(text: str | os.PathLike[str]) -> str:

@@ -15,7 +15,7 @@ from organizer.library.people import People
 from organizer.library.recordings import Recordings
 from organizer.library.searches import Searches
 from organizer.library.store import Store
-from organizer.library.text import fold, readable
+from organizer.library.text import fold, readable, sort_key
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _folders(store: Store, files: Iterable[tuple[bytes, float]]) -> list[Branch]
             folder = folder.parent
 
     def branches(folders: Iterable[Path]) -> list[Branch]:
-        return [branch(folder) for folder in sorted(folders, key=lambda folder: (fold(folder.name), folder))]
+        return [branch(folder) for folder in sorted(folders, key=lambda folder: (sort_key(folder.name), folder))]
 
     def branch(folder: Path) -> Branch:
         children, lengths = branches(below[folder]), direct.get(folder, [])

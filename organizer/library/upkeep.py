@@ -29,10 +29,6 @@ def edited(store: Store, change: Change) -> None:
     emotions.edited(store, change)
 
 
-def removing(store: Store, recording: int) -> None:
-    """The recording's analysis is about to go, for good or to make way for a new one."""
-
-
 def forgotten(store: Store, recordings: set[int]) -> None:
     """A person's voices have gone from these recordings, whose evidence is now blank where they spoke."""
     linking.forget_voiceprints(store)

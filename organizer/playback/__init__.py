@@ -1,1 +1,1 @@
-"""."""
+"""The play queue and the output stream. Knows no Qt."""

@@ -1,1 +1,1 @@
-"""."""
+"""The window. It holds no signal processing and no SQL."""

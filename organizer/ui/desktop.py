@@ -22,14 +22,16 @@ def accept_as_copy(event: QDropEvent) -> None:
     event.accept()
 
 
-def carry(source: QWidget, paths: Sequence[Path]) -> None:
-    """Drag files to another program, which may copy them but not move them."""
-    if QApplication.mouseButtons() & Qt.MouseButton.LeftButton:
-        drag, files = QDrag(source), QMimeData()
-        files.setUrls([QUrl.fromLocalFile(os.fspath(path)) for path in paths])
-        drag.setMimeData(files)
-        drag.setPixmap(icons.icon("wave", "accent").pixmap(32))
-        drag.exec(Qt.DropAction.CopyAction)
+def carry(source: QWidget, paths: Sequence[Path]) -> bool:
+    """Drag files to another program, which may copy them but not move them. Says whether the drag began."""
+    if not QApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+        return False
+    drag, files = QDrag(source), QMimeData()
+    files.setUrls([QUrl.fromLocalFile(os.fspath(path)) for path in paths])
+    drag.setMimeData(files)
+    drag.setPixmap(icons.icon("wave", "accent").pixmap(32))
+    drag.exec(Qt.DropAction.CopyAction)
+    return True
 
 
 def reveal(path: Path) -> None:

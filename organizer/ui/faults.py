@@ -10,13 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from organizer import __version__
+from organizer.library.error_log import LOG, logging_to
 from organizer.library.text import readable
 from organizer.ui.controls import label
 from organizer.ui.desktop import reveal
 from organizer.ui.dialogs.ask import Question
-
-LOG = "errors.log"
 
 
 class Faults(QObject):
@@ -32,18 +30,14 @@ class Faults(QObject):
     @contextmanager
     def caught(self) -> Iterator[None]:
         """Take the errors that nothing else handles, on any thread."""
-        handler = logging.FileHandler(self.log, encoding="utf-8", errors="backslashreplace", delay=True)
-        handler.setFormatter(logging.Formatter(f"%(asctime)s {__version__} %(name)s: %(message)s"))
         hooks = sys.excepthook, threading.excepthook
-        logging.getLogger().addHandler(handler)
         sys.excepthook = lambda kind, error, traceback: self.report(error)
         threading.excepthook = lambda raised: self.report(raised.exc_value)
         try:
-            yield
+            with logging_to(self.log.parent):
+                yield
         finally:
             sys.excepthook, threading.excepthook = hooks
-            logging.getLogger().removeHandler(handler)
-            handler.close()
 
     def report(self, error: BaseException | None) -> None:
         self._raised.emit(error)

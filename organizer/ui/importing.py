@@ -52,16 +52,25 @@ class Importing(QObject):
         return bool(self.job or self.scans or self._preparing)
 
     def add(self, paths: Sequence[Path]) -> None:
-        self.queue(lambda: self._library.folders.add(paths, stopped=self._stopping))
+        def enqueue() -> Notice | None:
+            there = Filter(folders=tuple(self._library.folders.add(paths, stopped=self._stopping)))
+            search = self._library.recordings.search
+            if self._stopping() or search(there & Filter(waiting=True)):
+                return None
+            return Notice("All of that is in the library already." if search(there) else "No audio or video was found.")
+
+        self.queue(enqueue)
 
     def queue(self, enqueue: Callable[[], object]) -> None:
-        """Run something that queues files, and then analyse them."""
+        """Run something that queues files, and then analyse them. It may give a `Notice` for the user."""
 
-        def finished(error: object) -> None:
+        def finished(outcome: object) -> None:
             self.scans -= 1
             self._space.changed.emit()
-            if isinstance(error, Exception):
-                self._space.report(error)
+            if isinstance(outcome, Exception):
+                self._space.report(outcome)
+            elif isinstance(outcome, Notice):
+                self._space.done.emit(outcome)
             self._start()
 
         self._cancelled.clear()
@@ -227,5 +236,5 @@ class Importing(QObject):
             text += f" {words.count(progress.problems, 'file')} could not be read."
             space.done.emit(Notice(text, offer="Show", accepted=lambda: space.filter_asked.emit(Filter(problems=True))))
         elif progress.done:
-            space.say(text)
+            space.done.emit(Notice(text, offer="See who speaks", accepted=lambda: space.page_asked.emit("people")))
         self.offer_upgrade()

@@ -90,6 +90,13 @@ class Listening(QObject):
         self.player.stop()
         self._follow(stopped=True)
 
+    def seek(self, seconds: float) -> None:
+        """To a time in the recording that is playing or paused, as far as the queue holds it."""
+        self.player.seek(seconds)
+        self._follow()
+        if not self.playing and (position := self.player.position):
+            self.moved.emit(self.span, position.seconds)
+
     def step(self, *, forward: bool) -> None:
         position, stops = self.player.position, self.queue.stops
         if position is None:

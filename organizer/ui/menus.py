@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from organizer.ui.window import Window
 
 Key = QKeySequence.StandardKey
+JUMP = 5  # seconds: about a phrase
 PAGES: dict[Page, str] = {
     "recordings": "Recordings",
     "people": "People",
@@ -82,8 +83,8 @@ class Menus:
         self._on_subject(menu, "Star, or remove star", moments.star, "Ctrl+D", "*")
         self._on_subject(menu, "Note…", moments.note, "Ctrl+N")
         self._on_subject(menu, "Teach as a sound…", moments.teach, "Ctrl+Shift+T")
-        self._add(menu, "Yes", lambda: self._answer(True), "Y")
-        self._add(menu, "No", lambda: self._answer(False), "N")
+        self._add(menu, "Yes, that is right", lambda: self._answer(True), "Y")
+        self._add(menu, "No, that is wrong", lambda: self._answer(False), "N")
         menu.addSeparator()
         menu.addActions([timeline.relabel, timeline.split, timeline.join, timeline.remove])
         menu.addActions([timeline.start_here, timeline.end_here, timeline.deselect])
@@ -118,6 +119,8 @@ class Menus:
     def _playback(self, menu: QMenu) -> None:
         window, transport = self._window, self._window.transport
         menu.addActions([transport.play, transport.stop, transport.previous, transport.next])
+        self._add(menu, f"Back {JUMP} seconds", partial(window.timeline.jump, -JUMP), ",")
+        self._add(menu, f"Forward {JUMP} seconds", partial(window.timeline.jump, JUMP), ".")
         self._add(menu, "Play all that is listed", window.browser.play_all, "Ctrl+Return")
         menu.addSeparator()
         menu.addActions([window.timeline_menus.solo, window.timeline_menus.mute])

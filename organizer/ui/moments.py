@@ -1,5 +1,6 @@
 """What can be done with spans of recordings, in whichever panel they are selected."""
 
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from organizer.engine.timeline import EMOTIONS
 from organizer.library import Filter, Library, Mark, Span
+from organizer.library.store import DRAGGED
 from organizer.ui import words
 from organizer.ui.controls import offer
 from organizer.ui.desktop import carry
@@ -18,9 +20,8 @@ from organizer.ui.listening import Queue
 from organizer.ui.spans import is_whole, mark_on
 from organizer.ui.workspace import Workspace
 
-_JUDGED = {"sound", "emotion", "speaker"}
-DRAGGED = "dragged clips"
-"""A folder in the library's. The clips stay, since an editor may refer to a file that was dropped on it."""
+JUDGED = {"sound", "emotion", "speaker"}
+"""The tracks whose labels take a yes or a no."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Moments:
                     else:
                         corrections.remove(span)
 
-        if judged := [span for span in spans if span.track in _JUDGED]:
+        if judged := [span for span in spans if span.track in JUDGED]:
             self._space.edit(say, "" if yes else "Marked as wrong.")
 
     def set_emotion(self, spans: Sequence[Span], emotion: str) -> None:
@@ -137,7 +138,7 @@ class Moments:
         offer(menu, "Star, or remove star", self.star, subject)
         offer(menu, "Note…", self.note, subject).setEnabled(len(spans) == 1)
         offer(menu, "Teach as a sound…", self.teach, subject)
-        if tracks <= _JUDGED:
+        if tracks <= JUDGED:
             menu.addSeparator()
             offer(menu, "Yes, the label is right", self.answer, spans, True)
             offer(menu, "No, it is wrong", self.answer, spans, False)
@@ -155,4 +156,8 @@ class Moments:
             (folder := self._library.folder / DRAGGED).mkdir(exist_ok=True)
             return self._library.export(spans, Path(tempfile.mkdtemp(prefix="", dir=folder)), "wav", separate=True)
 
-        self._space.tasks.job(cut, lambda paths: carry(source, [path for path in paths if path.suffix == ".wav"]))
+        def hand_over(paths: list[Path]) -> None:
+            if not carry(source, paths):
+                self._space.tasks.job(lambda: shutil.rmtree(paths[0].parent))
+
+        self._space.tasks.job(cut, hand_over)

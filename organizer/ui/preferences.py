@@ -27,6 +27,7 @@ class Preferences:
     geometry = _Kept(QByteArray())
     columns = _Kept(QByteArray())
     rows = _Kept(QByteArray())
+    unfolded = _Kept(["Folders", "People", "Emotions"])
     entry = _Kept(0)
     show_similar = _Kept(True)
     spectrogram = _Kept(False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QComboBox, QGraphicsPathItem, QWidget
 
@@ -82,7 +82,7 @@ class SoundMap(QWidget):
         bar = controls.row(self._hint, self.colouring, margins=(10, 6, 10, 6))
         bar.setStretch(0, 1)
         self.setLayout(controls.column(self.view, bar, gap=0))
-        self.colouring.currentIndexChanged.connect(self._paint)
+        self.colouring.currentIndexChanged.connect(self.recolour)
         self.plane.tapped.connect(self._tap)
         self.plane.encircled.connect(self._encircle)
         self.set_points([])
@@ -92,12 +92,7 @@ class SoundMap(QWidget):
         self._places = np.array([(point.x, point.y) for point in points]).reshape(-1, 2)
         self._hint.setText(HINT if points else "There are no clips to show.")
         self.plane.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
-        self._paint()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._paint()
-        super().changeEvent(event)
+        self.recolour()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Arrows walk to the nearest point on that side."""
@@ -119,14 +114,14 @@ class SoundMap(QWidget):
 
     def _hear(self, number: int) -> None:
         self._chosen = [number]
-        self._paint()
+        self.recolour()
         self.view.setAccessibleDescription(self._points[number].name)
         self.clicked.emit(self._points[number])
 
     def _encircle(self, lasso: QPolygonF) -> None:
         inside = (lasso.containsPoint(QPointF(*place), Qt.FillRule.WindingFill) for place in self._places.tolist())
         self._chosen = np.flatnonzero(list(inside)).tolist()
-        self._paint()
+        self.recolour()
         self.lassoed.emit([self._points[number] for number in self._chosen])
 
     def _colour(self, point: Point) -> QColor:
@@ -134,7 +129,7 @@ class SoundMap(QWidget):
             return faded(colours().class_colour(point.label), 0.8)
         return faded(colours().muted, 0.3) if point.group is None else faded(colours().series(point.group), 0.85)
 
-    def _paint(self) -> None:
+    def recolour(self) -> None:
         theme, chosen = colours(), np.isin(np.arange(len(self._points)), self._chosen)
         self.view.setBackground(theme.base)
         self.plane.lasso.setPen(pg.mkPen(theme.accent, style=Qt.PenStyle.DashLine))

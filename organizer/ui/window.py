@@ -1,6 +1,6 @@
 """The main window, which assembles the panels and connects them."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self.importing = Importing(space)
         self.moments = Moments(space, self)
         self.people_commands = PeopleCommands(space, self, self.moments)
-        self.tree, self.browser = LibraryTree(), Browser(space, self.moments)
+        self.tree, self.browser = LibraryTree(space.preferences), Browser(space, self.moments)
         self.navigator = Navigator(space, self.tree, self.browser, self.moments, self.people_commands)
         self.timeline = TimelinePanel(space, self.moments)
         self.timeline_menus = TimelineMenus(space, self.timeline, self.moments, self.people_commands)
@@ -93,7 +93,7 @@ class Window(QMainWindow):
         for asked in (space.filter_asked, space.list_asked):
             asked.connect(lambda *_: self.show_page("recordings"))
         space.listening.cue = self._play
-        self.navigator.page_asked.connect(self.show_page)
+        space.page_asked.connect(self.show_page)
         self.navigator.loaded.connect(self._library_loaded)
         self.browser.filtered.connect(self._filtered)
         self.browser.entry_chosen.connect(self.timeline.open_entry)
@@ -196,6 +196,8 @@ class Window(QMainWindow):
     def _retheme(self) -> None:
         theme.apply(self.space.preferences.theme)
         icons.retint(self)
+        if self.map.map:
+            self.map.map.recolour()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event) and event.source() is None:
@@ -214,8 +216,15 @@ class Window(QMainWindow):
         self.space.listening.stop()
 
 
+class _Stack(QStackedWidget):
+    """A page that is not shown asks for no room. Qt would widen the window for it."""
+
+    def minimumSizeHint(self) -> QSize:
+        return self.currentWidget().minimumSizeHint()
+
+
 def _stack(*widgets: QWidget) -> QStackedWidget:
-    stack = QStackedWidget()
+    stack = _Stack()
     for widget in widgets:
         stack.addWidget(widget)
     return stack

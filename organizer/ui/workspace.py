@@ -32,6 +32,7 @@ class Workspace(QObject):
 
     show_asked = Signal(object)
     """A `Span` to open on the timeline."""
+    page_asked = Signal(str)
     similar_asked = Signal(object)
     filter_asked = Signal(object)
     list_asked = Signal(str, object)

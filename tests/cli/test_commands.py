@@ -162,6 +162,14 @@ def test_with_no_command_the_window_opens(run, tmp_path, monkeypatch):
     assert options == {"method": "classic", "offline": True}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_it_says_so(tmp_path, monkeypatch, capsys):
+    for name in cli.SCREENS:
+        monkeypatch.delenv(name, raising=False)
+    assert cli.main(["--library", str(tmp_path)]) == 2
+    assert "no display" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [(words, "numpy") for words in ("show --json", "find --emotion angry", "people", "summary")]

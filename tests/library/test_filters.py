@@ -72,13 +72,13 @@ def test_every_branch_of_the_tree_counts_what_its_filter_finds(library, one):
 
 
 def test_the_list_sorts(library, one):
-    library.add(write(one.with_name("Émile.wav"), (BERT, 1)))
+    library.add(*(write(one.with_name(f"Émile {number}.wav"), (BERT, number / 5)) for number in (9, 10)))
 
     def listed(**order):
         return [entry.path.name for entry in library.recordings.entries(library.recordings.search(**order))]
 
-    assert listed(sort="name") == ["Émile.wav", "one.wav", "two.wav"]
-    assert listed(sort="duration", descending=True)[-1] == "Émile.wav"
+    assert listed(sort="name") == ["Émile 9.wav", "Émile 10.wav", "one.wav", "two.wav"]
+    assert listed(sort="duration", descending=True)[-1] == "Émile 9.wav"
     assert library.recordings.at(one).strip == bytes([1] * 90 + [0] * 10)
 
 

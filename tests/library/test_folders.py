@@ -212,7 +212,7 @@ def test_lost_evidence_is_remade(library, marked):
 def test_walking_finds_each_recording_once_and_nothing_else(open_library, talks, tmp_path):
     library = open_library("talks/library")
     odd = write(talks / os.fsdecode(b"caf\xe9") / os.fsdecode(b"r\xe9union.wav"), (DIRK, 1))
-    for place in ("$RECYCLE.BIN", "@eaDir", ".Trash-1000", "#recycle"):
+    for place in ("$RECYCLE.BIN", "@eaDir", ".Trash-1000", "#recycle", "library/dragged clips"):
         write(talks / place / "binned.wav", (DIRK, 2))
     write(tmp_path / "outside.wav", (DIRK, 3))
     write(tmp_path / "elsewhere" / "linked.wav", (DIRK, 4))

@@ -114,12 +114,28 @@ def test_an_export_never_replaces_a_recording(user, talks):
 
 
 def test_a_dragged_segment_becomes_a_file(user, monkeypatch):
-    carried = []
-    monkeypatch.setattr("organizer.ui.moments.carry", lambda source, paths: carried.extend(paths))
     user.open("one.wav")
     start = user.at(5.5, user.lanes("speaker")[1])
-    user.drag(user.timeline.lanes, start, start + QPoint(0, -200))
-    assert [soundfile.info(path).duration for path in carried] == [3]
+    for still_held, lengths in ((False, []), (True, [3])):
+        monkeypatch.setattr("organizer.ui.moments.carry", lambda source, paths, held=still_held: held)
+        user.drag(user.timeline.lanes, start, start + QPoint(0, -200))
+        assert [soundfile.info(path).duration for path in user.library.folder.rglob("*.wav")] == lengths
+
+
+def test_a_typed_suffix_chooses_the_format(user, tmp_path):
+    user.open("one.wav")
+    user.keys("Ctrl+E")
+    user.click(user.dialog.target)
+    user.answer(str(tmp_path / "turns.rttm"))
+    assert (tmp_path / "turns.rttm").read_text().startswith("SPEAKER one")
+
+
+def test_a_drop_that_adds_nothing_says_why(user, talks, tmp_path):
+    user.drop(talks)
+    assert user.sees("in the library already")
+    (tmp_path / "letters").mkdir()
+    user.drop(tmp_path / "letters")
+    assert user.sees("No audio or video")
 
 
 def test_users_text_stays_text(user, talks):
@@ -161,9 +177,18 @@ def test_every_control_has_a_name_and_the_window_fits_a_small_screen(user):
     assert smallest.width() <= 1100 and smallest.height() <= 600
 
 
+def test_a_wide_page_does_not_widen_the_window_after_it_is_left(user):
+    user.window.people.setMinimumWidth(1000)  # as when it asks a question
+    user.keys("Ctrl+2", "Ctrl+1")
+    assert user.window.width() == 1280
+
+
 def test_the_theme_and_layout_are_remembered(user, sit_down):
     user.menu("View", "Dark theme")
     user.menu("View", "Find-similar panel")
+    user.choose("Emotions")
+    user.choose("Dates")
     again = sit_down()
+    assert [again.window.tree.item(title).isExpanded() for title in ("Emotions", "Dates")] == [False, True]
     assert again.window.palette().window().color().lightness() < 60
     assert not again.window.similar.isVisible()

@@ -28,6 +28,14 @@ def test_a_name_reaches_every_recording(user, people):
     assert [labels.count("Host") for labels in speakers] == [1, 1]
 
 
+def test_a_voice_can_be_heard_while_it_is_named(user, people, capture):
+    user.click(people.cards.viewport(), card(people, 1, card_layout.name_in))
+    user.press("Listen")
+    assert user.listening.queue.spans[0].person == people.cards.people[1].id
+    user.answer("Guest")
+    assert people.cards.people[0].name == "Guest"
+
+
 def test_typing_a_name_that_exists_offers_the_merge(user, people):
     name(user, people, 1, "Guest")
     name(user, people, 2, "guest")

@@ -155,6 +155,15 @@ def test_the_playhead_follows_and_steps_by_turns(user, capture):
     assert user.listening.span and not user.listening.playing
 
 
+def test_five_seconds_back_and_forward(user, capture):
+    capture.pace = 0.1
+    user.open("one.wav")
+    user.keys(".")
+    assert user.timeline.view.playhead == 5
+    user.keys("Space", "Space", ",")
+    assert user.timeline.view.playhead == user.listening.player.position.seconds < 4
+
+
 def test_a_queue_takes_the_timeline_along_across_recordings(user, capture):
     capture.pace = 4
     user.choose("People", user.library.people.all()[0].label)

@@ -79,6 +79,7 @@ class Browser(QWidget):
     def _connect(self) -> None:
         recordings, moments = self.recordings, self.moments
         self.bar.changed.connect(self.show_filter)
+        self.bar.search.returnPressed.connect(lambda: self.shown.setFocus())
         self._space.changed.connect(self._library_changed)
         self._space.listening.changed.connect(self._extend_queue)
         recordings.sorted.connect(self._start_over)

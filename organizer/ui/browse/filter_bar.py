@@ -86,7 +86,7 @@ class FilterBar(QObject):
         self.menu.clear()
         for old in self.menu.findChildren(QMenu):
             old.deleteLater()
-        only, others = self.menu.addMenu("Only"), self.menu.addMenu("Everyone but")
+        only, others = self.menu.addMenu("Spoken by"), self.menu.addMenu("Everyone but")
         for person in self.people[:_PEOPLE_OFFERED]:
             offer(only, person.label, self._add, person.filter)
             offer(others, person.label, self._add, Filter(without_people=person.filter.people))

@@ -6,14 +6,12 @@ from PySide6.QtGui import QPainter
 from organizer.library import Span
 from organizer.ui import cells, icons, words
 from organizer.ui.cells import Home
-from organizer.ui.moments import Moments, Subject
+from organizer.ui.moments import JUDGED, Moments, Subject
 from organizer.ui.painting import draw_dot, draw_text
 from organizer.ui.spans import mark_on
 from organizer.ui.table import Column, Table
 from organizer.ui.theme import colours, faded
 from organizer.ui.workspace import Workspace
-
-_JUDGED = ("sound", "emotion")
 
 
 class MomentList(Table[Span, Home]):
@@ -21,8 +19,7 @@ class MomentList(Table[Span, Home]):
         self._listening = space.listening
 
         def answer(span: Span, yes: bool) -> None:
-            if span.track in _JUDGED:
-                moments.answer([span], yes)
+            moments.answer([span], yes)
 
         columns: list[Column[Span, Home]] = [
             Column("", 30, _draw_star, _starred, lambda span, _: moments.star(Subject("", lambda: [span]))),
@@ -40,7 +37,7 @@ class MomentList(Table[Span, Home]):
         space.listening.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        judged = bool(self.items) and self.items[0].track in _JUDGED
+        judged = bool(self.items) and self.items[0].track in JUDGED
         for column in (5, 6, 7):
             self.setColumnHidden(column, not judged)
         index, span = self._listening.index, self._listening.span

@@ -18,7 +18,6 @@ from organizer.ui.workspace import Workspace
 
 
 class Navigator(QObject):
-    page_asked = Signal(str)
     loaded = Signal(object)
     """Carries the library's `Tree`."""
 
@@ -70,7 +69,7 @@ class Navigator(QObject):
             self._space.tasks.job(groups, show, key="groups")
 
     def _choose(self, node: Node, adding: bool) -> None:
-        self.page_asked.emit(node.page or "recordings")
+        self._space.page_asked.emit(node.page or "recordings")
         if node.filter is None:
             return
         now, play = self._browser.filter, self._space.preferences.play_on_click and not node.whole
@@ -96,7 +95,8 @@ class Navigator(QObject):
             offer(menu, "Take missing files out of the library", space.edit, library.folders.clear_missing)
             return
         offer(menu, "Play", self._play, wanted)
-        offer(menu, "Export…", self._moments.export, subject)
+        if node.whole or not wanted.people:
+            offer(menu, "Export…", self._moments.export, subject)
         if node.whole:
             if self._contents and any(search.label == node.title for search in self._contents.searches):
                 offer(menu, "Delete this search", space.edit, lambda: library.searches.delete(node.title), "Deleted.")
@@ -120,7 +120,7 @@ class Navigator(QObject):
             offer(menu, "Forget this sound…", self._forget_sound, node.title)
 
     def _play(self, wanted: Filter) -> None:
-        self.page_asked.emit("recordings")
+        self._space.page_asked.emit("recordings")
         self._browser.show_filter(wanted, play=True)
 
     def _retry(self) -> None:

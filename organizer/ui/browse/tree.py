@@ -21,6 +21,7 @@ from organizer.ui import icons, words
 from organizer.ui.browse.facets import includes
 from organizer.ui.controls import having, styled
 from organizer.ui.painting import RIGHT, draw_dot, draw_pill, draw_text
+from organizer.ui.preferences import Preferences
 from organizer.ui.table import Index
 from organizer.ui.theme import colours, faded
 
@@ -31,7 +32,6 @@ _HINTS = {
     "Emotions": "How speech sounds, not what someone feels. The surest come first.",
     "Groups": "Sounds that resemble each other. Name a group to teach that sound.",
 }
-_OPEN_AT_FIRST = ("People", "Folders", "Emotions")
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,9 @@ class LibraryTree(QTreeWidget):
     menu_asked = Signal(object, QPoint)
     groups_opened = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         super().__init__()
+        self._kept = preferences
         having(self, accessibleName="Library", headerHidden=True, indentation=16, uniformRowHeights=True)
         styled(self, "side")
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
@@ -111,6 +112,7 @@ class LibraryTree(QTreeWidget):
         self.keyed = False
         self.itemClicked.connect(self._choose)
         self.itemExpanded.connect(self._opened)
+        self.itemCollapsed.connect(self._remember)
 
     def show_library(self, tree: Tree, groups: Sequence[Branch]) -> None:
         self._fill(self.invisibleRootItem(), _sections(tree, groups))
@@ -156,7 +158,8 @@ class LibraryTree(QTreeWidget):
             policy = QTreeWidgetItem.ChildIndicatorPolicy
             folds = node.branches or (node.filter is None and node.page is None)
             item.setChildIndicatorPolicy(policy.ShowIndicator if folds else policy.DontShowIndicator)
-            if new and node.filter is None and node.title in _OPEN_AT_FIRST:
+            lone_folder = len(nodes) == 1 and node.filter and node.filter.folders and node.branches
+            if new and (lone_folder or (node.filter is None and node.title in self._kept.unfolded)):
                 item.setExpanded(True)
             if regrown and item.isExpanded():
                 self._fill_below(item)
@@ -170,8 +173,15 @@ class LibraryTree(QTreeWidget):
 
     def _opened(self, item: _Item) -> None:
         self._fill_below(item)
+        self._remember(item)
         if item.node.glyph == "group":
             self.groups_opened.emit()
+
+    def _remember(self, item: _Item) -> None:
+        """Which sections are unfolded. Groups always start folded, since making them takes seconds."""
+        if item.node.filter is None and item.node.glyph != "group":
+            others = [title for title in self._kept.unfolded if title != item.node.title]
+            self._kept.unfolded = others + [item.node.title] * item.isExpanded()
 
     def _choose(self, item: _Item) -> None:
         if item.node.filter is None and item.node.page is None:

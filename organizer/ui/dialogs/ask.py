@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from organizer.library.corrections import MOST_SPEAKERS
 from organizer.ui import words
-from organizer.ui.controls import action, column, having, in_turn, label, named, row
+from organizer.ui.controls import action, button, column, having, in_turn, label, named, row
 
 
 class Question(QDialog):
@@ -43,11 +44,13 @@ class Question(QDialog):
         self.setLayout(column(heading, *body, self.buttons, margins=(20, 18, 20, 16), gap=12))
         self.verb.setDefault(True)
 
+    def beside(self, verb: str, then: Callable[[], object], icon: str = "") -> None:
+        """A button that helps to answer, and leaves the dialog open."""
+        self.buttons.addButton(button(verb, then, icon=icon), QDialogButtonBox.ButtonRole.ResetRole)
+
     def also(self, verb: str, then: Callable[[], object]) -> None:
         """A second way to answer."""
-        other = self.buttons.addButton(words.literal(verb), QDialogButtonBox.ButtonRole.ActionRole)
-        other.setAutoDefault(False)
-        other.clicked.connect(in_turn(self.reject, then))
+        self.buttons.addButton(button(verb, in_turn(self.reject, then)), QDialogButtonBox.ButtonRole.ActionRole)
 
     def ask(self, then: Callable[[], object], focus: QWidget | None = None) -> "Question":
         self.accepted.connect(then)
@@ -98,7 +101,7 @@ def note(parent: QWidget, title: str, text: str, then: Callable[[str], object]) 
 
 
 def speaker_count(parent: QWidget, heard: int, given: int | None, then: Callable[[int | None], object]) -> Question:
-    field = named(QSpinBox(minimum=1, maximum=20, value=given or heard), "Number of speakers")
+    field = named(QSpinBox(minimum=1, maximum=MOST_SPEAKERS, value=given or heard), "Number of speakers")
     field.selectAll()
     hint = label("The turns are shared out again at once. Your own corrections stay.", "muted", wrap=True)
     question = Question(parent, "How many people speak in this recording?", "Set", hint, field)

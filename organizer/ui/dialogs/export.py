@@ -9,7 +9,7 @@ from PySide6.QtCore import QStandardPaths, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QWidget
 
 from organizer.library import Span
-from organizer.library.exports import FORMATS, ExportError, TargetExists
+from organizer.library.exports import FORMATS, ExportError, TargetExists, format_of
 from organizer.library.exports.names import safe
 from organizer.library.text import readable
 from organizer.ui import words
@@ -66,6 +66,7 @@ class ExportDialog(ask.Question):
         self._ticking = QTimer(self, interval=100)
         self._ticking.timeout.connect(lambda: self._bar.setValue(round(100 * self._share)))
         self.format.currentIndexChanged.connect(self._update)
+        self.target.editingFinished.connect(self._follow_suffix)
         self.separate.toggled.connect(self._update)
         self.ticks.ticks_changed.connect(self._update)
         self.finished.connect(self._stop)
@@ -84,9 +85,13 @@ class ExportDialog(ask.Question):
     def _path(self) -> Path:
         """What was typed, with the format's suffix in place of any other format's."""
         path = Path(os.path.expanduser(self.target.text().strip()))  # noqa: PTH111 (Path.expanduser raises for ~nobody)
-        if any(path.suffix.lower() == kind.suffix.lower() for kind in FORMATS.values()):
+        if format_of(path):
             path = path.with_suffix("")
         return path if self._into_folder() else Path(f"{path}{FORMATS[self.format.currentData()].suffix}")
+
+    def _follow_suffix(self) -> None:
+        if typed := format_of(Path(self.target.text().strip())):
+            self.format.setCurrentIndex(self.format.findData(typed))
 
     def _update(self) -> None:
         kind, ticked = FORMATS[self.format.currentData()], self.ticks.ticked

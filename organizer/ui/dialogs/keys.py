@@ -8,6 +8,7 @@ from organizer.ui.dialogs.ask import Question
 _SECTIONS = {
     "Anywhere": {
         "Space": "Play or pause",
+        "Comma, full stop": "Five seconds back or forward",
         "F6": "Go to the next panel",
         "Right-click, or the Menu key": "All that can be done with something",
         "Y, N": "Yes or no: the label is right, more like this, the same person",

@@ -51,7 +51,7 @@ class PeopleCommands:
     def name(self, person: int) -> None:
         def show(found: tuple[Person, list[str]]) -> None:
             who, names = found
-            hint = f"{heard(who)}. The name reaches every recording of this voice, past and future."
+            hint = f"{heard(who)}\nThe name reaches every recording of this voice, past and future."
             title = f"Rename {who.name}" if who.name else f"Who is {who.label}?"
             question = ask.name(
                 self._parent,
@@ -62,6 +62,7 @@ class PeopleCommands:
                 known=names,
                 hint=hint,
             )
+            question.beside("Listen", lambda: self.play_sample(who), "play")
             if who.name:
                 question.also("Remove the name", lambda: self._rename(who, None))
 

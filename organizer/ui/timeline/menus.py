@@ -58,6 +58,8 @@ class TimelineMenus:
         if span and span.recording and point.x() >= GUTTER:
             self._moments.fill(menu, panel.subject().title, [span], labels=False)
             menu.addSeparator()
+            if span.track == "speaker":
+                offer(menu, f"Name {span.label}…", self._people.name, span.person)
             panel.editing.fill_labels(menu, span)
             menu.addActions([self.split, self.join, self.remove] if span.track else [])
             menu.addAction(self.frame)

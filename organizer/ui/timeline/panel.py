@@ -130,6 +130,13 @@ class TimelinePanel(QStackedWidget):
         if self.opened:
             self._listening.play(playing.along(lane, self.opened.entry))
 
+    def jump(self, seconds: float) -> None:
+        """Within what is playing or paused, or else along the timeline."""
+        if position := self._listening.player.position:
+            self._listening.seek(position.seconds + seconds)
+        else:
+            self.view.move_playhead(self.view.playhead + seconds, follow=True)
+
     def remix(self) -> None:
         """Go on playing with other speakers muted, or with silence skipped or not."""
         if self.opened and self._listening.span and self._listening.queue.source is self.view:

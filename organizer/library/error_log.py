@@ -1,0 +1,22 @@
+"""The file in a library's folder that takes the details of unexpected errors."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from organizer import __version__
+
+LOG = "errors.log"
+
+
+@contextmanager
+def logging_to(folder: Path) -> Iterator[None]:
+    """The file is made when there is first something to write."""
+    with closing(logging.FileHandler(folder / LOG, encoding="utf-8", errors="backslashreplace", delay=True)) as handler:
+        handler.setFormatter(logging.Formatter(f"%(asctime)s {__version__} %(name)s: %(message)s"))
+        logging.getLogger().addHandler(handler)
+        try:
+            yield
+        finally:
+            logging.getLogger().removeHandler(handler)
