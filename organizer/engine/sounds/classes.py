@@ -5,11 +5,10 @@ import numpy as np
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import encoder
-from organizer.engine.grid import CELL
-from organizer.engine.runs import runs, to_segments
 from organizer.engine.sounds import levels, network
+from organizer.engine.sounds.pauses import class_track
 from organizer.engine.sounds.viterbi import best_path
-from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment
+from organizer.engine.timeline import CLASSES, Segment
 
 SILENCE, SPEECH, MUSIC, ENVIRONMENT = range(len(CLASSES))
 
@@ -35,9 +34,7 @@ class EncoderClasses:
     def classify(self, evidence: Evidence) -> list[Segment]:
         chances = _judged_against_recording(np.exp(network.log_chances(evidence, network.CLASS_COLUMNS)), evidence)
         path = best_path((np.log(chances + _LEAST_CHANCE) + LEANING)[:, None], PRICES)[:, 0]
-        _fill_short_pauses(path, evidence.duration)
-        confidence = chances[np.arange(len(path)), path]
-        return to_segments(path, CLASSES, step=CELL, duration=evidence.duration, confidence=confidence)
+        return class_track(path, chances[np.arange(len(path)), path], evidence)
 
 
 def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.ndarray:
@@ -50,17 +47,10 @@ def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.nda
 
     heard = levels.Levels(evidence)
     move(heard.prominent, [SILENCE], ENVIRONMENT)
+    nameless = network.log_chances(evidence, network.NAME_COLUMNS)[:, 0] > np.log(0.5)
+    move(heard.faint & nameless, [ENVIRONMENT], SILENCE)
     move(heard.negligible, [MUSIC, ENVIRONMENT], SILENCE)
     move(heard.empty, [SPEECH], SILENCE)
     move(heard.shrill, [SILENCE], ENVIRONMENT)
     move(heard.only_shrill, [SPEECH, MUSIC], ENVIRONMENT)
     return chances
-
-
-def _fill_short_pauses(path: np.ndarray, duration: float) -> None:
-    """Give each to what it follows, or at the start, to what follows it."""
-    starts, stops = runs(path)
-    short = (path[starts] == SILENCE) & (np.minimum(stops * CELL, duration) - starts * CELL < LONGEST_PAUSE)
-    for first, stop in zip(starts[short], stops[short], strict=True):
-        if first or stop < len(path):
-            path[first:stop] = path[first - 1 if first else stop]

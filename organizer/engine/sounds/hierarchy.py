@@ -1,6 +1,5 @@
 """Lahti's Bayesian hierarchy of classes (section 2): silence, then speech, then music, then two kinds of noise."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,12 +10,10 @@ from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import texture
 from organizer.engine.features.descriptors import DIGITAL_SILENCE, level
-from organizer.engine.features.waveform import amplitudes
 from organizer.engine.features.windows import moving_mean
-from organizer.engine.grid import CELL
-from organizer.engine.runs import runs, to_segments
 from organizer.engine.sounds.discriminator import Discriminator
-from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment
+from organizer.engine.sounds.pauses import class_track
+from organizer.engine.timeline import Segment
 
 NODES = ("silence", "speech", "music", "constant_noise")
 SILENCE_FEATURES = ("under_loud", "over_floor", *texture.NAMES)
@@ -27,10 +24,6 @@ SEGMENT = (2, 2)  # cells before and after: the paper's 3 s, less one cell so as
 FILTER_REACH = 2  # cells each side whose segments the post filter averages
 LEAST_DROP = 10.0  # dB under the loud parts. What is nearer to them is no pause, however steady: it may be rain
 QUIET_ROOM = -55.0  # dBFS: a steady noise that never rises over this is silence, even with nothing louder to go by
-_STEPS_PER_CELL = 5  # the edges of a silence are placed to a tenth of a second
-_STEP = CELL / _STEPS_PER_CELL
-_HEADROOM = 1.2  # how far a background's peaks vary by chance
-_FADE = 0.15  # seconds: the ends of words sink into the background, so a pause seems longer than it is
 _FLOOR_REACH = 20  # cells each side in which the background is looked for
 
 
@@ -113,31 +106,4 @@ class BayesianClassifier:
     def classify(self, evidence: Evidence) -> list[Segment]:
         probabilities = self.probabilities(evidence)
         states = np.where(probabilities[:, 0] > 0.5, 0, 1 + probabilities[:, 1:].argmax(axis=1))
-        steps = _close_pauses(_widen_pauses(states.repeat(_STEPS_PER_CELL), evidence), evidence.duration)
-        confidence = probabilities.max(axis=1).clip(0, 1).repeat(_STEPS_PER_CELL)[: len(steps)]
-        return to_segments(steps, CLASSES, step=_STEP, duration=evidence.duration, confidence=confidence)
-
-
-def _widen_pauses(states: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """Let each silence reach into the cells beside it, for as long as the waveform stays as low as within it."""
-    peaks = evidence["peaks"].reshape(len(states), -1).max(axis=1)
-    starts, stops = runs(states)
-    silent = states[starts] == 0
-    ceilings = amplitudes(np.maximum.reduceat(peaks, starts)[silent]) * _HEADROOM
-    widened, reach = states.copy(), np.arange(_STEPS_PER_CELL)
-    for beside in (starts[silent, None] - 1 - reach, stops[silent, None] + reach):
-        places = beside.clip(0, len(states) - 1)
-        low = amplitudes(peaks[places]).reshape(places.shape) <= ceilings[:, None]
-        widened[places[np.logical_and.accumulate(low, axis=1) & (places == beside)]] = 0
-    return widened
-
-
-def _close_pauses(states: np.ndarray, duration: float) -> np.ndarray:
-    """Give each silence of under a second the class before it, or at the very start the class after it."""
-    starts, stops = runs(states[: max(1, math.ceil(duration / _STEP))])
-    labels = states[starts]
-    if len(labels) > 1:
-        seconds = np.minimum(stops * _STEP, duration) - starts * _STEP
-        brief = np.flatnonzero((labels == 0) & (seconds < LONGEST_PAUSE + _FADE))
-        labels[brief] = labels[np.abs(brief - 1)]
-    return labels.repeat(stops - starts)
+        return class_track(states, probabilities.max(axis=1).clip(0, 1), evidence)
