@@ -100,9 +100,10 @@ def fetch_missing(
     for model in models:
         if model.present or not (retry or _due(model)):
             continue
+        client = _hub_client()  # a slow import must not pass for a slow failure
         started = time.time()
         try:
-            _download(model, progress)
+            _download(model, client, progress)
         except ModelError as error:
             if retry or not _failure(model).exists():
                 notices.append(f"Could not download {model.title}: {error}. Carrying on without it.")
@@ -163,14 +164,19 @@ def _due(model: Model) -> bool:
     return endpoint != _endpoint() or time.time() >= next_try
 
 
-def _download(model: Model, progress: Progress) -> None:
+def _hub_client() -> Callable[..., Any]:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # both are read on import
     os.environ["HF_HUB_DISABLE_XET"] = "1"  # its native client cannot be stopped from a progress report
     from huggingface_hub import constants, hf_hub_download, logging
-    from tqdm import tqdm
 
     constants.DOWNLOAD_CHUNK_SIZE = 2**18  # the default reports progress, and so can stop, only every 10 MB
     logging.set_verbosity_error()
+    return hf_hub_download
+
+
+def _download(model: Model, client: Callable[..., Any], progress: Progress) -> None:
+    from tqdm import tqdm
+
     stopped: list[Exception] = []
 
     class Reporter(tqdm):
@@ -188,7 +194,7 @@ def _download(model: Model, progress: Progress) -> None:
     try:
         with _workspace() as workspace:
             # Forcing it makes an unreachable hub fail at once, not after half a minute of retries.
-            source = hf_hub_download(
+            source = client(
                 model.repository,
                 model.file,
                 local_dir=workspace,

@@ -90,7 +90,9 @@ def test_a_refusal_is_forgotten_in_time(hub, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("body", "cause"), [(b"", "connection broke"), (PUBLISHED[::-1], "not the published one")], ids=["cut", "corrupt"]
+    ("body", "cause"),
+    [(b"", "connection broke"), (PUBLISHED[:300_000], "connection broke"), (PUBLISHED[::-1], "not the published one")],
+    ids=["empty", "cut", "corrupt"],
 )
 def test_a_bad_download_leaves_no_model_and_can_be_repeated(hub, cache, body, cause):
     hub.body = body
