@@ -20,10 +20,10 @@ BATCH = 200
 
 _SEGMENTS = """
 SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), label), confidence,
-    recording, track, person, corrected OR track = 'speaker' AND confirmed,
+    recording, track, person, corrected,
     iif(track = 'speaker' AND NOT corrected, voice, 0)
 FROM (SELECT * FROM segments WHERE {})
-LEFT JOIN (SELECT id AS voice, person, confirmed FROM voices) USING (voice) LEFT JOIN identities USING (person)
+LEFT JOIN (SELECT id AS voice, person FROM voices) USING (voice) LEFT JOIN identities USING (person)
 """
 _recording = itemgetter(4)
 
