@@ -1,6 +1,6 @@
 """A made-up library of 20,000 recordings, and how fast it is to read and to edit.
 
-    python -m benchmarks.large_library [--recordings N]
+    python -m benchmarks.large_library [--recordings N] [--keep DIR]
 
 A few dozen random timelines go in as analyses do, and the rest are copies of their rows with other people in them.
 Every file is a link to one minute of tone, so that it can be rescanned and played.
@@ -8,13 +8,11 @@ Every file is a link to one minute of tone, so that it can be rescanned and play
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
@@ -109,7 +107,7 @@ def _write_files(folder: Path, recordings: int) -> list[Path]:
 
 
 def make(folder: Path, recordings: int = 20_000) -> Path:
-    """Fill an empty folder with `audio` and `library`, and give the library's path. Takes about 20 seconds."""
+    """Fill an empty folder with `audio` and `library`, and give the library's path."""
     chance, paths = np.random.default_rng(0), _write_files(folder.resolve() / "audio", recordings)
     with Library(folder / "library", offline=True) as library:
         library.folders.add([folder / "audio"])
@@ -176,21 +174,14 @@ def measure(folder: Path) -> None:
             _time(f"undo: {library.history.next_undo()}", library.history.undo, 1)
 
 
-@contextmanager
-def made(recordings: int = 20_000) -> Iterator[Path]:
-    """A large library that is deleted afterwards."""
-    folder = Path(tempfile.mkdtemp(prefix="large-library-"))
-    try:
-        yield make(folder, recordings)
-    finally:
-        shutil.rmtree(folder)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--recordings", type=int, default=20_000)
-    with made(parser.parse_args().recordings) as folder:
-        measure(folder)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="make it here, or use the one that is here")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        measure(folder / "library" if (folder / "library").exists() else make(folder, arguments.recordings))
 
 
 if __name__ == "__main__":

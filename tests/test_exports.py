@@ -13,7 +13,7 @@ import webvtt
 from praatio import textgrid
 from pyannote.database.util import load_rttm
 
-from organizer.library.exports import FORMATS, Excerpt, ExportError, TargetExists, export, file_name, targets
+from organizer.library.exports import FORMATS, Excerpt, ExportError, TargetExists, export, targets
 from tests.media import beep_times, beeps, encode
 
 TALK = Path("/talks/my talk.m4a")
@@ -146,8 +146,8 @@ def test_clips_are_named_safely_whatever_the_labels(tmp_path):
     paths = export([Excerpt(original, 1, 2, "speaker", n) for n in labels], tmp_path / "clips", "wav", separate=True)
     assert sorted(paths) == sorted((tmp_path / "clips").iterdir())
     assert len(paths) == len(labels)
-    assert file_name(TURNS[2], ".wav") == "my talk 1.00.02 a_b.wav"
-    assert file_name(ANGER, ".wav") == "my talk 1.00.00.wav"
+    named = targets([TURNS[2], ANGER], tmp_path, "wav", separate=True)
+    assert [path.name for path in named] == ["my talk 1.00.02 a_b.wav", "my talk 1.00.00.wav"]
 
 
 def test_nothing_is_overwritten_unasked_and_an_original_never(tmp_path):

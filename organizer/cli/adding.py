@@ -48,14 +48,14 @@ def rescan(library: Library, arguments: Namespace) -> int:
 
 def analyse_again(library: Library, arguments: Namespace) -> int:
     """redo what other models analysed, keeping all that you said"""
-    _fetch_models(library)
+    _fetch_models(library, retry=True)
     library.folders.analyse_again(arguments.paths)
     return _finish(library, arguments)
 
 
-def _fetch_models(library: Library) -> None:
+def _fetch_models(library: Library, *, retry: bool = False) -> None:
     with meter() as watch:
-        notices = library.fetch_models(watch.download)
+        notices = library.fetch_models(watch.download, retry=retry)
     for notice in notices:
         tell(notice)
 

@@ -20,6 +20,7 @@ def declare(commands: Commands) -> None:
     exporting.add_argument("--separate", action="store_true", help="a clip for each span, in place of one supercut")
     exporting.add_argument("--with-emotion", action="store_true", help="carry emotion labels")
     exporting.add_argument("--with-gender", action="store_true", help="carry the estimates of gender")
+    exporting.add_argument("--with-notes", action="store_true", help="carry your notes")
     exporting.add_argument("--overwrite", action="store_true")
     add_filters(exporting)
 
@@ -51,6 +52,7 @@ def export(library: Library, arguments: Namespace) -> None:
             arguments.format,
             emotion=arguments.with_emotion or bool(wanted.emotions),
             gender=arguments.with_gender,
+            notes=arguments.with_notes,
             separate=arguments.separate,
             overwrite=arguments.overwrite,
             progress=lambda share: watch.show(share, "Exporting"),

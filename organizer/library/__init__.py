@@ -91,13 +91,18 @@ class Library:
 
         return methods.choose(self.method_name, offline=True)
 
-    def fetch_models(self, progress: Callable[[str, int, int], None] = lambda title, done, size: None) -> list[str]:
-        """Download what the method lacks, unless offline. Gives what the user should be told of any failure."""
+    def fetch_models(
+        self, progress: Callable[[str, int, int], None] = lambda title, done, size: None, *, retry: bool = False
+    ) -> list[str]:
+        """Download what the method lacks, unless offline. Gives what the user should be told of any failure.
+
+        A download that failed is left alone for a while, unless the user has asked to `retry`.
+        """
         if self.offline or self.method_name == "classic":
             return []
         from organizer.engine import downloads
 
-        return downloads.fetch_missing(progress=progress)
+        return downloads.fetch_missing(retry=retry, progress=progress)
 
     def importer(self, jobs: int | None = None, within: Sequence[Path] = ()) -> "Import":
         """A job for the files that are waiting; all of them, or those at or below some absolute paths."""
@@ -134,7 +139,7 @@ class Library:
         return self.recordings.find(wanted, limit=limit)
 
     def export(self, spans: Sequence[Span], target: AnyPath, format: str | None = None, **options: Any) -> list[Path]:
-        """Write spans as audio or as labels, and give the files. See `exports.export` for the options.
+        """Write spans as audio or labels, and give the files. The options are `notes` and those of `exports.export`.
 
         As labels, a span that is on no track, such as a whole recording, stands for the timeline inside it.
         """

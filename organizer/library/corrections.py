@@ -1,5 +1,6 @@
 """Corrections on the timeline. Each is a label over a span of time, so it outlasts the segments it was made on."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -151,6 +152,8 @@ class Corrections:
 
     def review(self, recording: int, keep: bool, *, shift: float = 0.0) -> None:
         """Put what was set aside back in force, `shift` seconds later than it was, or else discard it."""
+        if not math.isfinite(shift):
+            raise BadRequest("A shift is a number of seconds.")
         with edit(self._store, "Restore corrections" if keep else "Discard corrections") as change:
             duration = duration_of(self._store, recording)
             for table in ("corrections", "marks"):

@@ -236,9 +236,9 @@ class Import:
     def _read(self, task: Task, file: Seen, speakers: int | None, earlier: int | None) -> bool:
         """False if the file changed meanwhile."""
         path, store = stored_path(task.path), self._store
+        source = Source(path)  # first, so that a huge file is refused without being read
         digest = intake.content_digest(path, self._pace)
         with self._alone_with(digest, patient=not task.urgent):
-            source = Source(path)
             audio = intake.audio_in(store, digest) or (source.scan_digest() if earlier else None)
             again = store.value("SELECT waiting FROM files WHERE id = ?", [task.entry]) == ANALYSE
             if audio and not again and intake.models_of(store, audio):

@@ -2,11 +2,11 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,7 @@ SELECT recording, person, label, gender, round(sum(seconds), 3) AS heard
 FROM voices JOIN persons ON persons.id = person WHERE {}
 GROUP BY recording, person ORDER BY recording, heard DESC, person
 """
+_SOUNDS = "SELECT recording, label FROM totals WHERE {} AND track = 'sound' AND label != 'speech' ORDER BY seconds DESC"
 
 
 class Recordings:
@@ -71,11 +72,12 @@ class Recordings:
         with self._store.read():
             rows = self._store.rows(f"{_ENTRIES} WHERE {chosen.sql}", chosen.values)
             heard = among("recording", {row[5] for row in rows})
-            speaking = self._store.rows(_SPEAKERS.format(heard.sql), heard.values)
-        speakers = {
-            recording: tuple(Speaker(*row[1:]) for row in own) for recording, own in groupby(speaking, itemgetter(0))
-        }
-        found = {row[0]: _entry(row, speakers.get(row[5], ())) for row in rows}
+            speakers, sounds = defaultdict(list), defaultdict(list)
+            for recording, *speaker in self._store.rows(_SPEAKERS.format(heard.sql), heard.values):
+                speakers[recording].append(Speaker(*speaker))
+            for recording, label in self._store.rows(_SOUNDS.format(heard.sql), heard.values):
+                sounds[recording].append(label)
+        found = {row[0]: _entry(row, speakers[row[5]], sounds[row[5]]) for row in rows}
         return [found[number] for number in ids if number in found]
 
     def copies(self) -> list[list[Entry]]:
@@ -144,7 +146,7 @@ def _coinciding(template: str, tracks: Iterable[Clause]) -> Clause:
     return Clause(template.format(inner.sql), inner.values)
 
 
-def _entry(row: Sequence[Any], speakers: tuple[Speaker, ...]) -> Entry:
+def _entry(row: Sequence[Any], speakers: list[Speaker], sounds: list[str]) -> Entry:
     number, path, presence, waiting, date, recording, duration, problem, warnings, models, tags, strip, starred = row
     state: State = presence if presence != "present" else "waiting" if waiting else "problem" if problem else "ready"
     return Entry(
@@ -157,7 +159,8 @@ def _entry(row: Sequence[Any], speakers: tuple[Speaker, ...]) -> Entry:
         problem=problem,
         warnings=tuple(json.loads(warnings or "[]")),
         models=tuple(json.loads(models or "[]")),
-        speakers=speakers,
+        speakers=tuple(speakers),
+        sounds=tuple(sounds),
         starred=bool(starred),
         file_tags=json.loads(tags),
         strip=strip or b"",

@@ -53,6 +53,8 @@ class Entry:
     models: tuple[str, ...] = ()
     speakers: tuple[Speaker, ...] = ()
     """The one who speaks most comes first."""
+    sounds: tuple[str, ...] = ()
+    """Other than speech, the longest heard first."""
     starred: bool = False
     """The whole recording is."""
     file_tags: Mapping[str, str] = field(default_factory=dict)

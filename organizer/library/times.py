@@ -1,5 +1,7 @@
 """Times within a recording, kept to the millisecond so that edges meet exactly."""
 
+import math
+
 from organizer.library.errors import BadRequest
 from organizer.library.store import Store
 
@@ -19,5 +21,6 @@ def within(store: Store, recording: int, start: float, end: float) -> tuple[floa
     """The part of a span that lies in the recording, which must not be empty."""
     duration = duration_of(store, recording)
     if not (start < end and snap(start, duration) < snap(end, duration)):
-        raise BadRequest(f"From {start:g} to {end:g} s is not a span of this recording, which lasts {duration:g} s.")
+        span = f"From {start:g} s on" if end == math.inf else f"From {start:g} to {end:g} s"
+        raise BadRequest(f"{span} is not a span of this recording, which lasts {duration:g} s.")
     return snap(start, duration), snap(end, duration)

@@ -143,8 +143,15 @@ class Importing(QObject):
         self._space.tasks.job(self._library.folders.outdated, tell)
 
     def analyse_outdated(self) -> None:
+        def enqueue() -> Notice | None:
+            with suppress(_Interrupted):
+                failures = self._library.fetch_models(self._downloaded, retry=True)
+                if not self._library.folders.analyse_again():
+                    return Notice(" ".join(failures) or "Every recording was analysed with the newest models.")
+            return None
+
         self._space.notice("", "upgrade")
-        self.queue(self._library.folders.analyse_again)
+        self.queue(enqueue)
 
     def _fetch_models(self, fetch: Callable[[], list]) -> None:
         def finished(outcome: list | Exception) -> None:

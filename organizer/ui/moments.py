@@ -91,7 +91,8 @@ class Moments:
             self._space.edit(lambda: self._library.teaching.teach(name, subject.spans()), then=lambda n: found(name, n))
 
         def found(name: str, hits: int) -> None:
-            text = f"Found “{name}” {words.count(hits, 'time')}. Saying yes or no to a hit makes the search better."
+            text = f"Found “{name}” in {words.count(hits, 'other place')}. Each yes or no makes the search better."
+            self._space.say("")
             self._space.notice(text, "taught", "Check the least sure", lambda: self.check(name))
             self._space.filter_asked.emit(Filter(sounds=(name,)))
 

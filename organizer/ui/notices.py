@@ -78,7 +78,7 @@ class Toast(QWidget):
         self.adjustSize()
         parent = self.window()
         self.move((parent.width() - self.width()) // 2, parent.height() - self.height() - 66)
-        self.show()
+        self.setVisible(bool(notice.text))
         self.raise_()
         self._timer.start()
 

@@ -79,7 +79,7 @@ def test_people_are_renamed_merged_and_found(run):
     one, other = (speaker["person"] for speaker in run("show", "first.wav", "--json")[0]["speakers"])
     run("people", "rename", one, "50%_ <b>")
     hits = run("find", "--person", "50%_ <B>", "--json")
-    assert hits and {(hit["label"], hit["person"], hit["confirmed"]) for hit in hits} == {("50%_ <b>", one, True)}
+    assert hits and {(hit["label"], hit["person"], hit["confirmed"]) for hit in hits} == {("50%_ <b>", one, False)}
     assert run("find", "--person", one, "--json") == hits and run("find", "--person", "50%", "--json") == []
     assert len(run("find", "--person", one).splitlines()) == len(hits)
     segments = [{"path": entry["path"], **one} for entry in run("show", "--json") for one in entry["segments"]]

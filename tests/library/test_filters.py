@@ -79,6 +79,7 @@ def test_the_list_sorts(library, one):
 
     assert listed(sort="name") == ["Émile 9.wav", "Émile 10.wav", "one.wav", "two.wav"]
     assert listed(sort="duration", descending=True)[-1] == "Émile 9.wav"
+    assert [entry.sounds for entry in library.show(Filter(text="two"))] == [("music",)]
     assert library.recordings.at(one).strip == bytes([1] * 90 + [0] * 10)
 
 

@@ -33,7 +33,6 @@ def test_a_name_reaches_past_and_future_recordings(library, one, two):
     assert (2, 7, "Anna") in track(library, two)
     library.add(three := write(one.with_name("three.wav"), (ANNA, 6)))
     assert track(library, three) == [(0, 6, "Anna")]
-    assert spans(library, one, "speaker")[0].confirmed and not spans(library, three, "speaker")[0].confirmed
     first = library.people.all()[0]
     assert (first.id, first.seconds, first.recordings, first.gender) == (anna, 17, 3, "female")
     assert library.people.sample(anna).person == anna

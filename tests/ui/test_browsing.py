@@ -52,6 +52,13 @@ def test_the_list_sorts_and_keeps_its_selection_as_recordings_arrive(user, talks
     assert user.column(recordings)[-1] == "a.wav"
 
 
+def test_the_number_of_speakers_is_given_for_a_whole_folder(user):
+    user.right_click(user.window.tree.viewport(), user.branch("Folders", "talks"), "Number of speakers…")
+    assert user.sees("each of 2 recordings")
+    user.answer("1")
+    assert [len(entry.speakers) for entry in user.library.show()] == [1, 1]
+
+
 def test_tags_and_notes_are_searched(user):
     recordings = user.browser.recordings
     user.right_click(recordings.viewport(), user.cell(recordings, 0), "Add a tag…")

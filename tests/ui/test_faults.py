@@ -133,7 +133,7 @@ def test_a_folder_taken_out_comes_back_with_its_names(user, talks):
 
 
 def test_a_failed_download_is_said_once_and_the_import_goes_on(tone_methods, sit_down, talks, tmp_path, monkeypatch):
-    def refuse(model, progress):
+    def refuse(*_):
         raise downloads.ModelError("the hub could not be reached")
 
     monkeypatch.setenv("ORGANIZER_MODELS", str(tmp_path / "models"))

@@ -11,7 +11,7 @@ from organizer.library.exports.excerpt import Excerpt, by_recording
 from organizer.library.exports.names import clip_stem, distinct, safe
 from organizer.library.exports.staging import staged
 
-__all__ = ["FORMATS", "Excerpt", "ExportError", "Format", "TargetExists", "export", "file_name", "format_of", "targets"]
+__all__ = ["FORMATS", "Excerpt", "ExportError", "Format", "TargetExists", "export", "format_of", "targets"]
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,6 @@ FORMATS = {
 def format_of(target: Path) -> str | None:
     """The name of the format that a file's suffix stands for."""
     return next((name for name, known in FORMATS.items() if known.suffix.lower() == target.suffix.lower()), None)
-
-
-def file_name(excerpt: Excerpt, suffix: str) -> str:
-    """For a clip: its recording, its time, and its label unless that is an emotion."""
-    return clip_stem(_disclosed(excerpt, emotion=False, gender=False)) + suffix
 
 
 def targets(
@@ -89,8 +84,10 @@ def _plan(
     """What goes into each file."""
     kind = FORMATS[format]
     chosen = [_disclosed(excerpt, emotion=emotion, gender=gender) for excerpt in _fitting(excerpts, format, emotion)]
-    if kind.audio and separate:
+    if kind.audio and (separate or (len(chosen) == 1 and target.is_dir())):
         return _in_folder(target, map(clip_stem, chosen), kind.suffix, ([excerpt] for excerpt in chosen))
+    if target.is_dir() and not kind.one_recording:
+        target /= f"export{kind.suffix}"
     if kind.audio and len(chosen) > 1:
         return {target: chosen, target.with_name(f"{target.stem} sources.csv"): chosen}
     if not kind.one_recording:

@@ -11,7 +11,7 @@ from organizer.library.exports.errors import ExportError, TargetExists
 @contextmanager
 def staged(targets: Sequence[Path], originals: Iterable[Path], *, overwrite: bool) -> Iterator[list[Path]]:
     """A hidden draft beside each target, to be written. They take the targets' places if all goes well."""
-    drafts = [target.with_name(f".{secrets.token_hex(8)}.part") for target in targets]
+    drafts = [target.parent / f".{secrets.token_hex(8)}.part" for target in targets]
     try:
         _refuse_originals(targets, originals)
         _refuse_existing(targets, overwrite)

@@ -107,6 +107,7 @@ class Navigator(QObject):
             self._people.fill(menu, person, node.title)
         for folder in wanted.folders:
             offer(menu, "Show in folder", reveal, folder)
+            offer(menu, "Number of speakers…", commands.count_speakers, [folder])
             offer(menu, "Analyse again", commands.analyse_again, [folder])
             offer(menu, "Take out of the library…", commands.remove, [folder], f"“{readable(folder.name)}”")
         for group in wanted.groups:

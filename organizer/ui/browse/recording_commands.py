@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
-from organizer.library import Entry
+from organizer.library import Entry, Filter
 from organizer.ui import words
 from organizer.ui.controls import offer, popup
 from organizer.ui.desktop import reveal
@@ -33,6 +33,7 @@ class RecordingCommands:
                 menu.addSeparator()
                 offer(menu, "Star, or remove star", moments.star, subject)
                 offer(menu, "Note…", moments.note, subject).setEnabled(len(entries) == 1)
+                offer(menu, "Number of speakers…", self.count_speakers, [entry.path for entry in entries])
             self.fill(menu, entries)
             menu.popup(point)
 
@@ -76,6 +77,20 @@ class RecordingCommands:
         ask.date(
             self._parent, current, lambda date: self._space.edit(lambda: self._library.marks.set_date(recordings, date))
         )
+
+    def count_speakers(self, paths: Sequence[Path]) -> None:
+        """For every recording at or below these paths, whether or not it has been analysed yet."""
+        there = Filter(folders=tuple(paths))
+
+        def apply(count: int) -> None:
+            said = f"Set to {words.count(count, 'speaker')}."
+            self._space.edit(lambda: self._library.corrections.expect_speakers(there, count), said)
+
+        def show(ids: list[int]) -> None:
+            where = "this recording" if len(ids) == 1 else f"each of {len(ids):,} recordings"
+            ask.speaker_count(self._parent, where, 2, apply)
+
+        self._space.tasks.read(self, lambda: self._library.recordings.search(there), show)
 
     def analyse_again(self, paths: Sequence[Path]) -> None:
         self._space.import_asked.emit(lambda: self._library.folders.analyse_again(paths))

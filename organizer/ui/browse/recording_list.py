@@ -1,4 +1,4 @@
-"""The list of recordings, each with a small timeline and who speaks in it."""
+"""The list of recordings, each with a small timeline and what is heard in it."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ class RecordingList(Table[int, Entry]):
             Column(
                 "Timeline", 130, lambda painter, cell, _, entry: cells.draw_strip(painter, cell, entry), lambda *_: ""
             ),
-            Column("Who speaks", 0, _draw_speakers, _speakers),
+            Column("Heard", 0, _draw_heard, _heard),
         ]
         super().__init__("Recordings", space.tasks, columns, look_up)
         self._kept = space.preferences
@@ -67,8 +67,9 @@ def _about(number: int, entry: Entry) -> str:
     return "\n".join(filter(None, [readable(entry.path.name), readable(entry.path.parent), *entry.warnings]))
 
 
-def _speakers(number: int, entry: Entry) -> str:
-    return cells.trouble(entry) or "\n".join(f"{one.label}: {words.amount(one.seconds)}" for one in entry.speakers)
+def _heard(number: int, entry: Entry) -> str:
+    speakers = [f"{one.label}: {words.amount(one.seconds)}" for one in entry.speakers]
+    return cells.trouble(entry) or "\n".join([*speakers, ", ".join(entry.sounds)]).strip()
 
 
 def _draw_star(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
@@ -96,7 +97,8 @@ def _draw_length(painter: QPainter, cell: QRect, number: int, entry: Entry) -> N
         )
 
 
-def _draw_speakers(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+def _draw_heard(painter: QPainter, cell: QRect, number: int, entry: Entry) -> None:
+    """As many speakers as fit, and the sounds in what room is left."""
     c = colours()
     if trouble := cells.trouble(entry):
         draw_text(painter, cell, trouble, c.muted if entry.state == "waiting" else c.warning, scale=0.93)
@@ -110,3 +112,5 @@ def _draw_speakers(painter: QPainter, cell: QRect, number: int, entry: Entry) ->
         draw_dot(painter, QRect(cell.left(), cell.top(), 9, cell.height()), c.series(speaker.person), 8)
         line = cell.adjusted(13, 0, -24 if more > 1 else 0, 0)
         cell.adjust(22 + draw_text(painter, line, speaker.label, c.text, scale=0.93), 0, 0, 0)
+    if entry.sounds and cell.width() > 0.93 * painter.fontMetrics().horizontalAdvance(f"{entry.sounds[0]},…"):
+        draw_text(painter, cell, ", ".join(entry.sounds), c.muted, scale=0.93)

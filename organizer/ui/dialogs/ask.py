@@ -100,13 +100,11 @@ def note(parent: QWidget, title: str, text: str, then: Callable[[str], object]) 
     return question.ask(lambda: then(field.toPlainText().strip()), field)
 
 
-def speaker_count(parent: QWidget, heard: int, given: int | None, then: Callable[[int | None], object]) -> Question:
-    field = named(QSpinBox(minimum=1, maximum=MOST_SPEAKERS, value=given or heard), "Number of speakers")
+def speaker_count(parent: QWidget, where: str, likely: int, then: Callable[[int], object]) -> Question:
+    field = named(QSpinBox(minimum=1, maximum=MOST_SPEAKERS, value=likely), "Number of speakers")
     field.selectAll()
     hint = label("The turns are shared out again at once. Your own corrections stay.", "muted", wrap=True)
-    question = Question(parent, "How many people speak in this recording?", "Set", hint, field)
-    if given:
-        question.also("Work it out", lambda: then(None))
+    question = Question(parent, f"How many people speak in {where}?", "Set", hint, field)
     return question.ask(lambda: then(field.value()), field)
 
 

@@ -35,7 +35,7 @@ class ExportDialog(ask.Question):
         for name, kind in FORMATS.items():
             self.format.addItem(kind.title, name)
         self.separate = QCheckBox("A file for each")
-        self.emotion, self.gender = QCheckBox("Include emotion"), QCheckBox("Include gender")
+        self.emotion, self.gender, self.notes = QCheckBox("Emotion"), QCheckBox("Gender"), QCheckBox("Your notes")
         folder = space.preferences.export_folder or QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.HomeLocation
         )
@@ -57,7 +57,8 @@ class ExportDialog(ask.Question):
             "Export",
             self.ticks,
             row(self.preview, self.summary, None, *every),
-            row(self.format, self.separate, self.emotion, self.gender, None, gap=12),
+            row(self.format, self.separate, None, gap=12),
+            row(label("Also include", "muted"), self.emotion, self.gender, self.notes, None, gap=12),
             row(self.target, button("Browse…", self._browse)),
             self.hint,
             self.error,
@@ -146,22 +147,13 @@ class ExportDialog(ask.Question):
 
     def _export(self, *, overwrite: bool) -> None:
         library, spans, target, name = self._space.library, self.ticks.ticked, self._path(), self.format.currentData()
-        emotion, gender, separate = (box.isChecked() for box in (self.emotion, self.gender, self.separate))
+        options = {name: getattr(self, name).isChecked() for name in ("emotion", "gender", "notes", "separate")}
         if not target.is_absolute():
             self._failed(ExportError("Give the whole path, or choose a place with Browse."))
             return
 
         def write() -> list[Path]:
-            return library.export(
-                spans,
-                target,
-                name,
-                emotion=emotion,
-                gender=gender,
-                separate=separate,
-                overwrite=overwrite,
-                progress=self._advance,
-            )
+            return library.export(spans, target, name, overwrite=overwrite, progress=self._advance, **options)
 
         self._set_busy(True)
         self._space.tasks.job(write, lambda paths: self._written(target, paths), self._failed, key=self)

@@ -73,7 +73,10 @@ class Editing:
         def apply(count: int | None) -> None:
             self._space.edit(lambda: self._corrections.set_speaker_count(recording, count))
 
-        ask.speaker_count(self._parent, len(opened.entry.speakers), opened.speaker_count, apply)
+        given = opened.speaker_count
+        question = ask.speaker_count(self._parent, "this recording", given or len(opened.entry.speakers), apply)
+        if given:
+            question.also("Work it out", lambda: apply(None))
 
     def fill_labels(self, menu: QMenu, span: Span) -> None:
         """A submenu for each track, to say what is heard in a span."""

@@ -22,6 +22,7 @@ class Opened:
     marks: Sequence[Mark] = ()
     aside: Sequence[Span] = ()
     speaker_count: int | None = None
+    taught: Sequence[str] = ()
     sheet: Sheet = field(default_factory=Sheet, compare=False)
 
 
@@ -38,6 +39,7 @@ def read(library: Library, entry: Entry | None, before: Opened | None) -> Opened
         library.marks.of(recording),
         corrections.set_aside(recording),
         corrections.speaker_count(recording),
+        library.teaching.names(),
     )
     if opened == before:
         return before
@@ -61,7 +63,8 @@ def _lanes(opened: Opened) -> Iterator[Lane]:
     if opened.timeline["emotion"]:
         yield Lane("emotion", "Emotion", opened.timeline["emotion"])
     sounds.pop("speech", None)  # the class lane shows it
-    yield from (Lane("sound", label, own) for label, own in sorted(sounds.items()))
+    for label in sorted(sounds, key=lambda label: (label not in opened.taught, label)):
+        yield Lane("sound", label, sounds[label])
     for kind, title in (("star", "Starred"), ("note", "Notes")):
         marked = [
             Segment(m.start, m.end, m.text) for m in opened.marks if m.kind == kind and m.start is not None and m.end

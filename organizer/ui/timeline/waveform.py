@@ -100,11 +100,11 @@ class Waveform(Strip):
                 )
 
     def _draw_matches(self, painter: QPainter) -> None:
-        """A flag under the ruler for each similar clip: the closer, the stronger."""
+        """A flag on the ruler for each similar clip: the closer, the stronger."""
         painter.setClipRect(self.area())
         for match in self.view.matches:
             strength = 0.05 + 0.95 * (match.confidence / self.view.closest) ** 4
-            draw_pill(painter, self.box(match, RULER + 2, 4), faded(colours().accent, strength), 2)
+            draw_pill(painter, self.box(match, RULER - 2, 4), faded(colours().accent, strength), 2)
         painter.setClipping(False)
 
     def _draw_legend(self, painter: QPainter) -> None:

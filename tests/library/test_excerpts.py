@@ -1,0 +1,46 @@
+"""What an export of the library's spans gives away."""
+
+import csv
+
+import pytest
+
+from organizer.library import Filter, LibraryError
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def anna(library, talks):
+    """Her turns in one.wav, the first of which has a note."""
+    library.add(talks / "one.wav")
+    turns = library.find(Filter(people=(library.people.all()[0].id,)))
+    library.marks.note(turns[0].recording, "off the record", turns[0].start, turns[0].end)
+    return turns
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.csv", "a.json", "a.txt", "a.vtt", "a.TextGrid"])
+@pytest.mark.parametrize("asked", [False, True])
+def test_notes_go_only_when_asked(library, anna, tmp_path, name, asked):
+    written = library.export(anna, tmp_path / name, **{"notes": True} if asked else {})
+    assert written[-1].read_text("utf-8").count("off the record") == asked
+
+
+def test_a_folder_as_the_target_takes_the_files(library, anna, tmp_path):
+    written = [*library.export(anna[:1], tmp_path, "wav"), *library.export(anna, tmp_path, "flac")]
+    assert [path.name for path in written] == [f"one 0.00 {anna[0].label}.wav", "export.flac", "export sources.csv"]
+
+
+def test_the_database_is_never_overwritten(library, anna):
+    for path in library.folder.glob("library.sqlite*"):
+        with pytest.raises(LibraryError, match="never overwritten"):
+            library.export(anna, path, "csv", overwrite=True)
+
+
+def test_a_name_confirms_no_turn_and_a_yes_confirms_one(library, anna, tmp_path):
+    library.people.rename(anna[0].person, "Anna")
+    library.corrections.relabel(anna[1], anna[1].person)
+    [written] = library.export(library.find(Filter(people=(anna[0].person,))), tmp_path / "a.csv")
+    assert [(row["label"], row["status"]) for row in rows(written)] == [("Anna", "guessed"), ("Anna", "confirmed")]
