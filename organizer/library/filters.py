@@ -138,7 +138,7 @@ class Filter:
 
     def _voices(self) -> list[Clause]:
         who = self._who()
-        return [Clause(f"+voice IN (SELECT id FROM voices WHERE {who.sql})", who.values)] if who else []
+        return [Clause(f"EXISTS (SELECT 1 FROM voices WHERE id = voice AND {who.sql})", who.values)] if who else []
 
     def _who(self) -> Clause | None:
         clauses = []

@@ -42,11 +42,7 @@ from organizer.ui.theme import colours, faded
 from organizer.ui.workspace import Workspace
 
 MATCHES = 60
-_BY: dict[str, Literal["auto", "voice", "sound"]] = {
-    "Voice or sound": "auto",
-    "Same voice": "voice",
-    "Same sound": "sound",
-}
+_BY: dict[str, Literal["auto", "voice", "sound"]] = {"Automatic": "auto", "By voice": "voice", "By sound": "sound"}
 _HINT = "Click a segment, drag across the waveform, or drop a file here, to find others like it."
 
 

@@ -220,7 +220,7 @@ class _Stack(QStackedWidget):
     """A page that is not shown asks for no room. Qt would widen the window for it."""
 
     def minimumSizeHint(self) -> QSize:
-        return self.currentWidget().minimumSizeHint()
+        return page.minimumSizeHint() if (page := self.currentWidget()) else QSize()
 
 
 def _stack(*widgets: QWidget) -> QStackedWidget:

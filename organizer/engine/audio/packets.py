@@ -143,8 +143,11 @@ class Packets:
         (packets,) = tee(packets, 1)  # so that `_is_gap` can look ahead
         for packet in packets:
             if (stamp := packet.pts) is not None:
-                leaps = expected is not None and not -leap < stamp + shift - expected < leap
-                if leaps and not self._is_gap(expected - shift, byte, packet, tee(packets)[1]):
+                if (
+                    expected is not None
+                    and not -leap < stamp + shift - expected < leap
+                    and not self._is_gap(expected - shift, byte, packet, tee(packets)[1])
+                ):
                     shift = expected - stamp
                     self.landmarks.restarts = True
                 if shift:

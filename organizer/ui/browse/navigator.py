@@ -51,7 +51,9 @@ class Navigator(QObject):
         def groups() -> list[tuple[Branch, Span]]:
             return [
                 (
-                    Branch(f"Group {group.id}", Filter(groups=(group.id,)), group.seconds, group.recordings),
+                    Branch(
+                        f"Group {group.id}: {group.label}", Filter(groups=(group.id,)), group.seconds, group.recordings
+                    ),
                     span_of(self._library, group.typical),
                 )
                 for group in self._library.similar.groups()

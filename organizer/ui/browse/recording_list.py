@@ -15,6 +15,7 @@ from organizer.ui.table import Column, Table
 from organizer.ui.theme import colours
 from organizer.ui.workspace import Workspace
 
+_STRIP = 96  # pixels
 _SORTS = {1: "name", 2: "date", 3: "duration"}
 _GLYPHS = {"waiting": "review", "problem": "problem", "offline": "offline", "missing": "offline", "cloud": "drop"}
 
@@ -35,11 +36,9 @@ class RecordingList(Table[int, Entry]):
         columns: list[Column[int, Entry]] = [
             Column("", 30, _draw_star, lambda _, entry: "Starred" if entry.starred else "Not starred", star),
             Column("Name", 0, _draw_name, _about),
-            Column("Recorded", 104, _draw_date, lambda _, entry: f"{entry.date:%Y-%m-%d %H:%M}"),
-            Column("Length", 76, _draw_length, lambda _, entry: words.clock(entry.duration)),
-            Column(
-                "Timeline", 130, lambda painter, cell, _, entry: cells.draw_strip(painter, cell, entry), lambda *_: ""
-            ),
+            Column("Recorded", 100, _draw_date, lambda _, entry: f"{entry.date:%Y-%m-%d %H:%M}"),
+            Column("Length", 70, _draw_length, lambda _, entry: words.clock(entry.duration)),
+            Column("Timeline", _STRIP, lambda p, cell, _, entry: cells.draw_strip(p, cell, entry), lambda *_: ""),
             Column("Heard", 0, _draw_heard, _heard),
         ]
         super().__init__("Recordings", space.tasks, columns, look_up)
@@ -101,6 +100,7 @@ def _draw_heard(painter: QPainter, cell: QRect, number: int, entry: Entry) -> No
     """As many speakers as fit, and the sounds in what room is left."""
     c = colours()
     if trouble := cells.trouble(entry):
+        cell.adjust(0 if entry.strip else -_STRIP, 0, 0, 0)  # a cause may be long, and the timeline's cell is empty
         draw_text(painter, cell, trouble, c.muted if entry.state == "waiting" else c.warning, scale=0.93)
         return
     for shown, speaker in enumerate(entry.speakers):

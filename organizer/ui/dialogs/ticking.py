@@ -14,6 +14,8 @@ from organizer.ui.table import Column, Table
 from organizer.ui.theme import LIGHT, colours
 from organizer.ui.workspace import Workspace
 
+_ROW, _IN_SIGHT = 28, 7
+
 
 class TickList(Table[Span, Home]):
     """Space ticks the selected rows, and Enter plays one."""
@@ -36,10 +38,11 @@ class TickList(Table[Span, Home]):
             Column("", 110, lambda p, cell, s, _: self._draw(p, cell, s, s.label), lambda span, _: span.label),
             Column("", 130, lambda p, cell, s, _: self._draw(p, cell, s, _times(s)), lambda span, _: _times(span)),
         ]
-        super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=28)
+        super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=_ROW)
         styled(self, "card")
         self.horizontalHeader().hide()
-        self.setMinimumSize(540, 28 * min(max(len(spans), 2), 7) + 4)
+        self.setMinimumSize(560, _ROW * min(len(spans), _IN_SIGHT) + 4)
+        self.setMaximumHeight(_ROW * max(len(spans), 1) + 4)
         self.show_items(spans)
         self.entered.connect(lambda row: space.listening.sample(self.items[row]))
         action(self, "Tick", lambda: self.flip(self.selected()), "Space", local=True)
@@ -82,6 +85,7 @@ class TickList(Table[Span, Home]):
             cell,
             text,
             colours().text if self._has(span) else colours().muted,
+            name=True,
             bold=self._listening.hears(span),
         )
 

@@ -51,7 +51,7 @@ class PeopleCommands:
     def name(self, person: int) -> None:
         def show(found: tuple[Person, list[str]]) -> None:
             who, names = found
-            hint = f"{heard(who)}\nThe name reaches every recording of this voice, past and future."
+            hint = f"{heard(who)}\nThe name also reaches recordings that you add later."
             title = f"Rename {who.name}" if who.name else f"Who is {who.label}?"
             question = ask.name(
                 self._parent,
