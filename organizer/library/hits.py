@@ -76,7 +76,7 @@ def _surest_first(store: Store, recordings: list[int], clause: Clause, limit: in
         query = f"SELECT recording FROM totals WHERE {where.sql} ORDER BY confidence DESC, recording LIMIT ?"
         recordings = store.column(query, [*where.values, limit])
     where = joined("AND", [among("recording", recordings), clause])
-    return _batched(segments(store, where, "confidence DESC, recording, start"))
+    return _batched(segments(store, where, f"confidence DESC, recording, start LIMIT {limit or -1}"))
 
 
 def _in_order(store: Store, recordings: list[int], clause: Clause) -> Iterator[list[Row]]:
