@@ -1,7 +1,8 @@
 """EmoDB, with the model trained again without each speaker: `python -m benchmarks.emotion_speakers`.
 
 Each clip goes through the whole analysis, and is judged as the library would judge it if it linked the speaker's clips
-without fault: first with no corrections, then with more and more of the other clips corrected.
+without fault: first with no corrections, then with more and more of the other clips corrected. The judging network
+is trained once, without EmoDB.
 """
 
 from collections import defaultdict
@@ -17,7 +18,7 @@ from organizer.engine.emotion.relative import RelativeEmotion
 from organizer.engine.stages import Manner
 from organizer.engine.timeline import EMOTIONS, Segment
 from organizer.library.emotions import HEARD
-from training import corpus, emotion, emotion_hearing
+from training import corpus, emotion, emotion_hearing, emotion_network
 from training.corpus import Clip
 
 CORRECTIONS = (0, 1, 2, 4, 8, 16)
@@ -30,7 +31,7 @@ class Speaker:
         self._judge, self.truth = judge, [EMOTIONS.index(clip.emotion) for clip in clips]
         analyses = [analyze_samples(clip.samples(), method) for clip in clips]
         self._utterances = [analysis.timeline["emotion"] for analysis in analyses]
-        self._features = [judge.describe(analysis.evidence, analysis.timeline["emotion"]) for analysis in analyses]
+        self._features = [judge.describe(one.evidence, one.timeline["emotion"]) for one in analyses]
 
     def label(self, clip: int, heard: Sequence[int], corrected: Sequence[int]) -> int:
         examples = defaultdict(list)
@@ -54,9 +55,9 @@ class Speaker:
 
 def main() -> None:
     heard, clips, rng = emotion_hearing.heard(), corpus.clips("train", corpus="emodb"), np.random.default_rng(0)
-    results = defaultdict(list)
+    results, network = defaultdict(list), emotion_network.judge(emotion.unheard_scores(heard[heard.corpus != "emodb"]))
     for name in sorted({clip.group for clip in clips}):
-        judge = RelativeEmotion(emotion.fit(heard[heard.speaker != name]))
+        judge = RelativeEmotion(emotion.measuring(heard[heard.speaker != name]) | network)
         for setting, *labels in Speaker([clip for clip in clips if clip.group == name], judge).trials(rng):
             results[setting].append(labels)
     for setting, pairs in results.items():

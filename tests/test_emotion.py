@@ -8,6 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from organizer.engine import downloads
 from organizer.engine.blocks import blocks_of
+from organizer.engine.decide import emotions
 from organizer.engine.emotion import utterances
 from organizer.engine.emotion.classic import ProsodicEmotion, ProsodicGender
 from organizer.engine.emotion.knn import squared_distances, votes
@@ -16,6 +17,7 @@ from organizer.engine.grid import RATE
 from organizer.engine.measure import measure
 from organizer.engine.stages import Manner
 from organizer.engine.timeline import EMOTIONS, Segment
+from training import augment
 from training.emotion_selection import floating_search, select
 
 
@@ -131,6 +133,18 @@ def test_speech_heard_elsewhere_counts_as_speech_heard_here(full, actors):
     features = actors[0][0]
     together, apart = full.judge(features, Manner())[:3], full.judge(features[:3], Manner(features[3:]))
     assert apart == [(emotion, pytest.approx(confidence, abs=1e-4)) for emotion, confidence in together]
+
+
+def test_a_shout_that_was_taken_for_another_speaker_is_set_beside_the_recording(full, corpus):
+    clips, found = corpus.clips("test", corpus="ravdess"), []
+    for actor in sorted({clip.group for clip in clips})[:6]:
+        calm, angry = ([c.samples() for c in clips if (c.group, c.emotion) == (actor, e)] for e in ("neutral", "angry"))
+        parts = [augment.at_level(part, -28) for part in [*calm * 3, angry[-1]]]
+        edges = pairwise(np.cumsum([0, *map(len, parts)]) / RATE)
+        turns = [Segment(start, end, "Bert" if n == 12 else "Anna") for n, (start, end) in enumerate(edges)]
+        found.append([one.label for one in emotions(measure(blocks_of(np.concatenate(parts)), [full]), full, turns)])
+    assert np.mean([track[-1] == "angry" for track in found]) >= 0.8
+    assert np.mean([label == "neutral" for track in found for label in track[:-1]]) >= 0.9
 
 
 def test_the_surest_hits_are_the_right_ones(full, actors):

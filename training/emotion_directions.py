@@ -10,11 +10,12 @@ from organizer.engine.emotion.delivery import PROSODY
 from organizer.engine.timeline import EMOTIONS
 from training.emotion_hearing import Heard
 
-COMPONENTS, TRAITS = 384, 48
+COMPONENTS, TRAITS = 320, 48
 SHARES = {"cremad": 2.0, "banglaser": 1.5, "emodb": 1.0}
 """How much each acted corpus counts, whatever its size."""
 
-_CONTRASTS = scipy.linalg.helmert(len(EMOTIONS)).T
+CONTRASTS = scipy.linalg.helmert(len(EMOTIONS)).T
+"""Each emotion as a corner of a tetrahedron, which is what the scores aim at."""
 
 
 def components(heard: Heard) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +42,7 @@ class _Rows:
 
     @classmethod
     def of(cls, heard: Heard) -> "_Rows":
-        targets, weights = _CONTRASTS[heard.emotion], np.zeros(len(heard.emotion))
+        targets, weights = CONTRASTS[heard.emotion], np.zeros(len(heard.emotion))
         inner, inner_targets = heard.features.copy(), targets.copy()
         for own in heard.sittings():
             weights[own] = 1 / np.bincount(heard.emotion[own])[heard.emotion[own]]
@@ -63,11 +64,11 @@ def room_changes(heard: Heard) -> np.ndarray:
 
 
 def scoring(heard: Heard) -> np.ndarray:
-    """Four ridge regressions (d, 12) on the three contrasts between emotions, from the most portable to the least.
+    """Three ridge regressions (d, 9) on the three contrasts between emotions, from the most portable to the least.
 
-    The first three learn only from how a speaker's own utterances differ. They are penalised for following, in turn,
-    what varies within ordinary speakers and their rooms, what tells any speakers apart, and little. The last learns
-    from everything, with ordinary speech as neutral. The weights were checked by leaving out one corpus at a time.
+    The first two learn only from how a speaker's own utterances differ. One is penalised for following what varies
+    within ordinary speakers and their rooms, and the other for what tells any speakers apart. The last learns from
+    everything, with ordinary speech as neutral. The weights were checked by leaving out one corpus at a time.
     """
     acted, ordinary = _Rows.of(heard[heard.acted]), _Rows.of(heard[~heard.acted])
     within, usual = (_moment(rows.inner, rows.inner, rows.weights) for rows in (acted, ordinary))
@@ -80,7 +81,6 @@ def scoring(heard: Heard) -> np.ndarray:
     problems = (
         (within + 3 * usual, 3, emotion, 0.15),
         (total + 2 * everyday, 3, emotion, 0.12),
-        (within + 0.3 * usual, 0.7, emotion, 0.25),
         (total + everyday + 2 * np.outer(gap, gap), 1, emotion + 2 * np.outer(gap, target_gap), 0.2),
     )
     identity = np.eye(len(within))
@@ -97,14 +97,20 @@ def complete(heard: Heard) -> list[np.ndarray]:
     return [own for own in heard.sittings() if len(set(heard.emotion[own])) == len(EMOTIONS)]
 
 
+def chances(heard: Heard, sittings: Sequence[np.ndarray]) -> np.ndarray:
+    """The weight of each acted sitting by `SHARES`. They sum to one."""
+    names = [heard.corpus[own[0]] for own in sittings]
+    weights = np.array([SHARES[name] / names.count(name) for name in names])
+    return weights / weights.sum()
+
+
 def traits(heard: Heard) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The directions (d, TRAITS) in which a person's emotions differ most, for `prototypes`.
 
     Also each emotion's common shift from neutral (4, TRAITS), and the variance of people's deviations from it.
     """
     sittings = complete(heard)
-    means, names = emotion_means(heard, sittings), [heard.corpus[own[0]] for own in sittings]
-    weights = np.array([SHARES[name] / names.count(name) for name in names])
+    means, weights = emotion_means(heard, sittings), chances(heard, sittings)
     residuals = np.vstack([heard.features[own] - m[heard.emotion[own]] for own, m in zip(sittings, means, strict=True)])
     ordinary = _Rows.of(heard[~heard.acted])
     noise = _moment(residuals, residuals, weights.repeat([len(own) for own in sittings]))

@@ -1,14 +1,14 @@
 """Every take, as the product would describe it: once alone and clean, then in made-up recordings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import scipy.signal
 
 from organizer.engine import downloads
 from organizer.engine.blocks import Block, blocks_of
-from organizer.engine.emotion.delivery import averaged, delivery
+from organizer.engine.emotion.delivery import delivery, spoken_cells
 from organizer.engine.evidence import Arrays
 from organizer.engine.grid import FRAME_STEP, HOP, RATE
 from organizer.engine.measure import measure
@@ -17,6 +17,7 @@ from training import augment, corpus, emotion_corpora
 from training.emotion_corpora import ORDINARY, Take
 
 VERSIONS = 4
+"""Alone and clean; stitched; and twice stitched and degraded. An ordinary speaker is in one of the last three."""
 _MOST_TAKES = 28  # of a speaker in one made-up recording
 
 
@@ -24,7 +25,10 @@ _MOST_TAKES = 28  # of a speaker in one made-up recording
 class Heard:
     """One row for each utterance. A sitting is one speaker in one version, and so in one room."""
 
+    cells: np.ndarray
+    """An array for each utterance, with a row for each cell: its share of the speech, and then its features."""
     features: np.ndarray
+    """The mean of the cells."""
     seconds: np.ndarray
     emotion: np.ndarray
     corpus: np.ndarray
@@ -33,6 +37,12 @@ class Heard:
 
     def __getitem__(self, chosen: np.ndarray) -> "Heard":
         return Heard(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def projected(self, centre: np.ndarray, axes: np.ndarray) -> "Heard":
+        flat = np.vstack(list(self.cells))
+        flat = np.hstack([flat[:, :1], (flat[:, 1:] - centre) @ axes])
+        cells = np.fromiter(np.split(flat, np.cumsum([len(own) for own in self.cells])[:-1]), object)
+        return replace(self, cells=cells, features=(self.features - centre) @ axes)
 
     @property
     def acted(self) -> np.ndarray:
@@ -51,8 +61,11 @@ class _Unprojected:
         return {"delivery": delivery(block)}
 
 
-def _describe(samples: np.ndarray, spans: Sequence[Segment]) -> np.ndarray:
-    return averaged(measure(blocks_of(samples), [_Unprojected()]), "delivery", spans)
+def _describe(samples: np.ndarray, spans: Sequence[Segment]) -> list[np.ndarray]:
+    """For each span, a row for each cell: its seconds of speech, and then its delivery."""
+    evidence = measure(blocks_of(samples), [_Unprojected()])
+    spoken = (spoken_cells(evidence, span) for span in spans)
+    return [np.column_stack([seconds, evidence["delivery"][cells]]).astype(np.float16) for cells, seconds in spoken]
 
 
 def _excerpt(take: Take, rng: np.random.Generator) -> np.ndarray:
@@ -72,7 +85,7 @@ def _spoken(samples: np.ndarray) -> Segment:
     return Segment(max(loud[0] - 5, 0) * FRAME_STEP, min(loud[-1] + 5, len(power)) * FRAME_STEP)
 
 
-def _in_one_recording(excerpts: Sequence[np.ndarray], rng: np.random.Generator, *, degraded: bool) -> np.ndarray:
+def _in_one_recording(excerpts: Sequence[np.ndarray], rng: np.random.Generator, *, degraded: bool) -> list[np.ndarray]:
     """With the voice made up to a tenth higher or lower. Levels are evened, since only some corpora keep them."""
     stretch, parts, spans, time = rng.integers(18, 23), [], [], 0.0
     for excerpt in excerpts:
@@ -92,15 +105,14 @@ def _hear(version: int) -> dict[str, np.ndarray]:
             continue
         if version:
             takes = [takes[index] for index in rng.permutation(len(takes))[:_MOST_TAKES]]
-            rows.append(_in_one_recording([_excerpt(take, rng) for take in takes], rng, degraded=version > 1))
+            rows += _in_one_recording([_excerpt(take, rng) for take in takes], rng, degraded=version > 1)
         else:
             excerpts = (_excerpt(take, rng) for take in takes)
-            rows += [_describe(excerpt, [_spoken(excerpt)]) for excerpt in excerpts]
+            rows += [_describe(excerpt, [_spoken(excerpt)])[0] for excerpt in excerpts]
         kept += takes
-    described = np.concatenate(rows)
     return {
-        "features": described[:, 1:],
-        "seconds": described[:, 0],
+        "cells": np.vstack(rows),
+        "counts": np.array([len(cells) for cells in rows]),
         "emotion": np.array([EMOTIONS.index(take.emotion) for take in kept]),
         "corpus": np.array([take.corpus for take in kept]),
         "speaker": np.array([take.speaker for take in kept]),
@@ -113,8 +125,13 @@ def heard() -> Heard:
     downloads.fetch_missing([downloads.WHISPER])
     parts = []
     for version in range(VERSIONS):
-        path = corpus.WORK / "emotion" / f"heard-{version}.npz"
+        path = corpus.WORK / "emotion" / f"cells-{version}.npz"
         if not path.exists():
             np.savez(path, allow_pickle=False, **_hear(version))
         parts.append(np.load(path))
-    return Heard(*(np.concatenate([part[field.name] for part in parts]) for field in fields(Heard)))
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    cells = np.fromiter(np.split(columns.pop("cells").astype(np.float32), columns.pop("counts").cumsum()[:-1]), object)
+    seconds = np.array([own[:, 0].sum() for own in cells])
+    for own, total in zip(cells, seconds, strict=True):
+        own[:, 0] /= total
+    return Heard(cells, np.array([own[:, 0] @ own[:, 1:] for own in cells]), seconds, **columns)

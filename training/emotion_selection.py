@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TypeAlias, cast
 
 import numpy as np
 
 from organizer.engine.emotion.knn import squared_distances, votes
+
+Score: TypeAlias = Callable[[frozenset[int]], float]
 
 
 def mean_recall(truth: np.ndarray, found: np.ndarray) -> float:
     return float(np.mean([np.mean(found[truth == label] == label) for label in np.unique(truth)]))
 
 
-def floating_search(score: Callable[[frozenset[int]], float], candidates: Sequence[int], most: int) -> list[int]:
+def floating_search(score: Score, candidates: Sequence[int], most: int) -> list[int]:
     """The best set of at most `most` candidates, and the smallest of equals.
 
     After each addition, features are dropped again for as long as that beats the best set yet seen of the smaller size.
     """
-    score = cache(score)
+    score = cast(Score, cache(score))
     best: dict[int, frozenset[int]] = {}
     chosen: frozenset[int] = frozenset()
     while len(chosen) < min(most, len(candidates)):

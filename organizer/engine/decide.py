@@ -40,14 +40,21 @@ def voices(evidence: Evidence, method: Method, turns: Sequence[Segment]) -> list
     ]
 
 
-def emotions(
-    evidence: Evidence, judge: EmotionJudge, turns: Sequence[Segment], manners: Mapping[str, Manner] | None = None
-) -> list[Segment]:
-    """The emotion track. `manners` holds what is known of the speakers from elsewhere, by their turns' label."""
+def spoken(
+    evidence: Evidence, judge: EmotionJudge, turns: Sequence[Segment]
+) -> dict[str, tuple[list[Segment], np.ndarray]]:
+    """Each speaker's utterances and their features, from all the turns of a recording."""
+    if not (utterances := judge.utterances(evidence, turns)):
+        return {}
+    features, labels = judge.describe(evidence, utterances), np.array([one.label for one in utterances])
+    return {label: (own, features[labels == label]) for label, own in _by_speaker(utterances).items()}
+
+
+def emotions(evidence: Evidence, judge: EmotionJudge, turns: Sequence[Segment]) -> list[Segment]:
+    """The emotion track, by this recording alone."""
     track = []
-    for label, own in _by_speaker(turns).items():
-        utterances = judge.utterances(evidence, own)
-        verdicts = judge.judge(judge.describe(evidence, utterances), (manners or {}).get(label, Manner()))
+    for utterances, features in spoken(evidence, judge, turns).values():
+        verdicts = judge.judge(features, Manner())
         track += [
             replace(utterance, label=emotion, confidence=confidence)
             for utterance, (emotion, confidence) in zip(utterances, verdicts, strict=True)

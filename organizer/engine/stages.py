@@ -74,7 +74,7 @@ class EmotionJudge(Stage, Protocol):
         """Cut turns into utterances that cover them and keep their labels."""
 
     def describe(self, evidence: Evidence, utterances: Sequence[Segment]) -> np.ndarray:
-        """Features (utterances, d)."""
+        """Features (utterances, d) of one or more utterances. Each may be set beside the others, whoever speaks."""
 
     def judge(self, features: np.ndarray, manner: Manner) -> list[tuple[str, float]]:
         """The emotion and its confidence for each of one person's utterances in one recording."""

@@ -12,6 +12,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from organizer.engine import decide
 from organizer.engine.evidence import Evidence
 from organizer.engine.stages import EmotionJudge, Manner
 from organizer.engine.timeline import EMOTIONS, Segment
@@ -31,18 +32,12 @@ def update(store: Store, recording: int) -> None:
     method, stored = timelines.method_of(store, recording), evidence.load(store, recording)
     if not (method and stored):
         return
-    judge = method.emotion
-    described = store.column("SELECT voice FROM manners WHERE recording = ?", [recording])
-    for voice, turns in timelines.turns(store, recording).items():
-        if voice not in described:
-            utterances = judge.utterances(stored, turns)
-            features = judge.describe(stored, utterances).astype(np.float32)
-            verdicts = _verdicts(judge, [(one.start, one.end) for one in utterances], features, Manner())
-            store.run(
-                """INSERT INTO manners SELECT voices.id, recording, ?, audio || turns, ?, x'', ?, ?
-                FROM voices JOIN recordings ON recordings.id = recording WHERE voices.id = ?""",
-                [judge.model, _digest(Manner()), verdicts, features.tobytes(), voice],
-            )
+    judge, turns = method.emotion, timelines.turns(store, recording)
+    if new := turns.keys() - store.column("SELECT voice FROM manners WHERE recording = ?", [recording]):
+        spoken = decide.spoken(stored, judge, [turn for own in turns.values() for turn in own])
+        for voice in sorted(new):
+            _describe(store, voice, judge, *spoken[str(voice)])
+    for voice in turns:
         prototypes = _prototypes(store, recording, voice, judge, stored)
         store.run("UPDATE manners SET prototypes = ?1 WHERE voice = ?2 AND prototypes != ?1", [prototypes, voice])
     store.run("INSERT OR IGNORE INTO unjudged SELECT person FROM voices WHERE recording = ?", [recording])
@@ -63,6 +58,15 @@ def settle(store: Store, pace: Callable[[], None] = lambda: None) -> None:
     """Judge again everyone who has changed, in short writes. `pace` may wait, or raise to stop."""
     for person in store.column("SELECT person FROM unjudged"):
         _judge_person(store, person, pace)
+
+
+def _describe(store: Store, voice: int, judge: EmotionJudge, utterances: list[Segment], features: np.ndarray) -> None:
+    verdicts = _verdicts(judge, [(one.start, one.end) for one in utterances], features, Manner())
+    store.run(
+        """INSERT INTO manners SELECT voices.id, recording, ?, audio || turns, ?, x'', ?, ?
+        FROM voices JOIN recordings ON recordings.id = recording WHERE voices.id = ?""",
+        [judge.model, _digest(Manner()), verdicts, features.astype(np.float32).tobytes(), voice],
+    )
 
 
 def _prototypes(store: Store, recording: int, voice: int, judge: EmotionJudge, stored: Evidence) -> bytes:

@@ -1,6 +1,4 @@
-"""How each half second is spoken: the encoder's statistics, and a little prosody from the shared spectrum."""
-
-from collections.abc import Sequence
+"""How each half second is spoken: the encoder's mean frame, and a little prosody from the shared spectrum."""
 
 import numpy as np
 
@@ -43,21 +41,17 @@ def _prosody(block: Block) -> np.ndarray:
 
 
 def delivery(block: Block) -> np.ndarray:
-    """(cells, 2 * encoder.WIDTH + PROSODY), the same at any gain."""
-    return np.hstack([block.once(encoder.pooled), _prosody(block)])
+    """(cells, encoder.WIDTH + PROSODY), the same at any gain. The spread of the encoder's frames adds nothing."""
+    return np.hstack([block.once(encoder.pooled)[:, : encoder.WIDTH], _prosody(block)])
 
 
-def averaged(evidence: Evidence, name: str, utterances: Sequence[Segment]) -> np.ndarray:
-    """For each utterance, its seconds of actual speech and then the mean over those of the array `name`."""
-    values, peaks = evidence[name], evidence["peaks"].reshape(-1)
-    means = np.zeros((len(utterances), 1 + values.shape[1]), np.float32)
-    for mean, utterance in zip(means, utterances, strict=True):
-        span = rows(utterance.start, utterance.end, PEAK_STEP)
-        decibels = 20 * np.log10(amplitudes(peaks[span]))
-        if len(decibels):
-            below = decibels - np.sort(decibels)[len(decibels) * 19 // 20]
-            spoken = np.interp(below, (_PAUSE_DB, _SPOKEN_DB), (0, 1))
-            first = span.start // PEAKS_PER_CELL
-            weights = np.bincount((span.start + np.arange(len(spoken))) // PEAKS_PER_CELL - first, spoken)
-            mean[0], mean[1:] = spoken.sum() * PEAK_STEP, weights @ values[first : first + len(weights)] / spoken.sum()
-    return means
+def spoken_cells(evidence: Evidence, utterance: Segment) -> tuple[slice, np.ndarray]:
+    """The cells of an utterance, and its seconds of actual speech in each."""
+    span = rows(utterance.start, utterance.end, PEAK_STEP)
+    decibels, first = 20 * np.log10(amplitudes(evidence["peaks"].reshape(-1)[span])), span.start // PEAKS_PER_CELL
+    if not len(decibels):
+        return slice(0), np.zeros(0)
+    below = decibels - np.sort(decibels)[len(decibels) * 19 // 20]
+    spoken = np.interp(below, (_PAUSE_DB, _SPOKEN_DB), (0, PEAK_STEP))
+    seconds = np.bincount((span.start + np.arange(len(spoken))) // PEAKS_PER_CELL - first, spoken)
+    return slice(first, first + len(seconds)), seconds

@@ -107,7 +107,8 @@ def _classed(spans: Sequence[Segment], classes: Sequence[Segment]) -> list[Segme
 
 def sounds(evidence: Evidence, method: Method, clips: Sequence[Segment]) -> Described:
     """The clips by their sound, but for those in which only a forgotten person was heard."""
-    kept = evidence["similarity"].reshape(len(evidence["similarity"]), -1).any(axis=1)
+    stored = evidence["similarity"]
+    kept = np.asarray(stored.reshape(len(stored), -1).any(axis=1))
     numbers = np.arange(len(kept))
     cells = {clip: own[kept[own]] for clip in clips if kept[own := numbers[rows(clip.start, clip.end)]].any()}
     descriptors = method.similarity.describe(evidence, list(cells.values())) if cells else np.empty((0, 0), np.uint8)
