@@ -35,7 +35,8 @@ def export(library: Library, arguments: Namespace) -> None:
     """write audio or labels: of recordings, of a span, or of what the filters match"""
     wanted = filter_of(library, arguments)
     if arguments.paths:
-        wanted = replace(wanted, recordings=tuple(recordings_of(library, arguments.paths)))
+        named = wanted.folders or tuple(map(library.folders.spelled, arguments.paths))  # these, and not their copies
+        wanted = replace(wanted, recordings=tuple(recordings_of(library, arguments.paths)), folders=named)
     if not (arguments.format or arguments.output.suffix):
         raise BadRequest("Give --format, or a TARGET whose suffix names one.")
     start, end = arguments.start or 0.0, math.inf if arguments.end is None else arguments.end

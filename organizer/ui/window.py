@@ -169,6 +169,7 @@ class Window(QMainWindow):
     def _library_loaded(self, contents: Tree) -> None:
         empty = not (contents.everything.count or contents.folders or self.importing.busy)
         self._whole.setCurrentWidget(self.welcome if empty else self._library)
+        self.timeline.open_any()
 
     def _importing_changed(self) -> None:
         if self.importing.busy:

@@ -162,6 +162,12 @@ def test_with_no_command_the_window_opens(run, tmp_path, monkeypatch):
     assert options == {"method": "classic", "offline": True}
 
 
+def test_labels_carry_the_name_of_the_copy_that_was_asked_for(run, tmp_path):
+    run("add", copy := shutil.copy("first.wav", tmp_path / "zebra.wav"))
+    run("export", copy, "-o", tmp_path / "turns.rttm")
+    assert (tmp_path / "turns.rttm").read_text().startswith("SPEAKER zebra ")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_with_no_display_it_says_so(tmp_path, monkeypatch, capsys):
     for name in cli.SCREENS:

@@ -13,6 +13,10 @@ def listed(user):
     return [(span.path.name, round(span.start), round(span.end)) for span in user.browser.moments.items]
 
 
+def test_a_new_library_opens_a_recording_by_itself(user):
+    assert user.lanes("speaker") and not user.listening.playing
+
+
 def test_filters_combine_as_chips_that_can_be_removed(user):
     anna = user.library.people.all()[0].label
     user.choose("People", anna)

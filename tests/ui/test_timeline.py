@@ -143,7 +143,7 @@ def test_solo_mute_and_skip_silence_choose_what_is_heard(user, capture):
 
 
 def test_the_playhead_follows_and_steps_by_turns(user, capture):
-    capture.pace = 1
+    capture.pace = 0.2
     user.open("one.wav")
     user.keys("Ctrl+=", "Ctrl+=", "Space")
     view = user.timeline.view

@@ -107,6 +107,12 @@ class TimelinePanel(QStackedWidget):
         entries = self._space.library.recordings.entries
         self._open(lambda: next(iter(entries([number])), None), self.play_whole if play else lambda: None)
 
+    def open_any(self) -> None:
+        """If none is open, the first recording that was analysed, so that a new library shows what it can do."""
+        if not (self.opened or self._opening):
+            recordings = self._space.library.recordings
+            self._open(lambda: recordings.entry_of(min(recordings.ids(), default=0)), lambda: None)
+
     def show_span(self, span: Span) -> None:
         """Open a span's recording, and select it."""
         if self._shows(span) and not self._opening:
