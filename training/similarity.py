@@ -121,14 +121,14 @@ def _axes(signal: np.ndarray, noise: np.ndarray, count: int) -> np.ndarray:
 
 def fit(sets: dict[str, Examples]) -> dict[str, np.ndarray]:
     """Within-class whitening for sounds in general, and linear discriminants for instruments."""
-    mean = np.average([own.cues.mean(axis=0) for own in sets.values()], axis=0, weights=[SHARES[n] for n in sets])
-    scale = sets["sounds"].cues.std(axis=0) + 1e-3
+    mean, scale = sets["sounds"].cues.mean(axis=0), sets["sounds"].cues.std(axis=0) + 1e-3
     scale[2 * encoder.WIDTH :] /= PARTIALS_EMPHASIS
     within, between, total = {}, {}, {}
     for name, own in sets.items():
-        standard = (own.cues - mean.astype(np.float32)) / scale
+        standard = (own.cues - mean) / scale
         means, classes = _class_means(standard, own.labels)
-        within[name], between[name] = _scatter(standard - means[classes]), _scatter(means - means.mean(axis=0))
+        within[name] = _scatter(standard - means[classes])
+        between[name] = _scatter(means[classes] - standard.mean(axis=0))
         total[name] = _scatter(standard)
     unsteady = _scatter(np.vstack(sets["sounds"].strays) / scale)
     signal, noise = (sum(SHARES[name] * scatters[name] for name in sets) for scatters in (total, within))
@@ -140,13 +140,17 @@ def fit(sets: dict[str, Examples]) -> dict[str, np.ndarray]:
 def _heads(sets: dict[str, Examples], mean: np.ndarray, projection: np.ndarray) -> dict[str, np.ndarray]:
     """What `learned.directions` needs, and the spread of cells in each dimension."""
     pooled = {name: (own.cues - mean) @ projection for name, own in sets.items()}
-    parts = {name: [unit(part) for part in np.split(rows, [GENERAL], axis=1)] for name, rows in pooled.items()}
+    centre = pooled["notes"][:, GENERAL:].mean(axis=0)
+    parts = {name: [unit(rows[:, :GENERAL]), unit(rows[:, GENERAL:] - centre)] for name, rows in pooled.items()}
+    instruments, played = _class_means(parts["notes"][1], sets["notes"].labels)
     is_note = np.concatenate([np.full(len(rows), name == "notes") for name, rows in pooled.items()])
     solo = LogisticRegression(C=3).fit(np.vstack([np.hstack(pair) for pair in parts.values()]), is_note)
     cells = np.vstack([pooled[name] + own.strays[:, 0] @ projection for name, own in sets.items()])
     return {
         "sounds": unit(_class_means(parts["sounds"][0], sets["sounds"].labels)[0]),
-        "instruments": unit(_class_means(parts["notes"][1], sets["notes"].labels)[0]),
+        "notes_centre": centre,
+        "instruments": unit(instruments),
+        "instrument_shares": np.bincount(played) / len(played),
         "solo": np.append(solo.coef_, solo.intercept_),
         "spreads": cells.std(axis=0),
     }

@@ -4,7 +4,9 @@ resources/models/similarity.md says how to fill `FOLDER`. Playing a SoundFont ne
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -102,16 +104,50 @@ RECORDED = [
 ]
 """An instrument, a folder, a pattern that its files' paths hold, and how many of them to take."""
 
+_HELD = "[^_]*_[^_]*_(?!025)"  # not the shortest notes, which are a quarter of the samples
+ORCHESTRA = [
+    (name, "philharmonia", pattern, count)
+    for name, pattern, count in (
+        ("violin", f"/violin/{_HELD}.*arco", 150),
+        ("viola", f"/viola/{_HELD}.*arco", 30),
+        ("cello", f"/cello/{_HELD}.*arco", 130),
+        ("contrabass", f"/double bass/{_HELD}.*arco", 110),
+        ("plucked bass", "/double bass/.*pizz", 15),
+        ("pizzicato", "/viol.*pizz", 20),
+        ("acoustic guitar", "/guitar/", 80),
+        ("banjo", "/banjo/|/mandolin/", 25),
+        ("flute", f"/flute/{_HELD}", 130),
+        ("clarinet", f"/clarinet/{_HELD}", 130),
+        ("saxophone", f"/saxophone/{_HELD}", 130),
+        ("oboe", f"/(oboe|cor anglais)/{_HELD}", 35),
+        ("bassoon", f"/bassoon/{_HELD}", 30),
+        ("trumpet", f"/trumpet/{_HELD}.*normal", 35),
+        ("trombone", f"/trombone/{_HELD}", 30),
+        ("horn", f"/french horn/{_HELD}", 30),
+        ("tuba", f"/tuba/{_HELD}", 25),
+        ("snare", "/snare drum/", 12),
+        ("shaker", "shaker|cabasa|tambourine", 15),
+    )
+]
+"""The same, of one orchestra's players."""
+
 
 def notes(rng: np.random.Generator) -> Iterator[Note]:
-    yield from _recorded(rng)
+    yield from _recorded(RECORDED, rng)
     for font in FONTS:
         yield from _played(font, rng)
+    yield from _recorded(ORCHESTRA, rng)
 
 
-def _recorded(rng: np.random.Generator) -> Iterator[Note]:
-    for name, folder, pattern, count in RECORDED:
-        audio = [path for path in sorted((FOLDER / folder).rglob("*")) if path.suffix in (".wav", ".flac", ".aiff")]
+@cache
+def _audio(folder: str) -> list[Path]:
+    suffixes = (".mp3",) if folder == "philharmonia" else (".wav", ".flac", ".aiff")
+    return sorted(path for path in (FOLDER / folder).rglob("*") if path.suffix in suffixes and path.stat().st_size)
+
+
+def _recorded(libraries: Sequence[tuple[str, str, str, int]], rng: np.random.Generator) -> Iterator[Note]:
+    for name, folder, pattern, count in libraries:
+        audio = _audio(folder)
         paths = [path for path in audio if re.search(pattern, path.relative_to(FOLDER / folder).as_posix().lower())]
         for number in rng.choice(len(paths), count, replace=False):
             samples, rate = soundfile.read(paths[number], dtype="float32", always_2d=True)

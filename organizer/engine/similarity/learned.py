@@ -18,12 +18,12 @@ from organizer.engine.features.waveform import amplitudes
 from organizer.engine.similarity import timbre
 from organizer.engine.similarity.vectors import Directions, unit
 
-GENERAL, MUSICAL = 144, 32
+GENERAL, MUSICAL = 144, 48
 
 # Chosen on folds of the training rows, between finding known sounds and finding others.
-_FAMILIAR, _SHARPNESS, _KNOWN_WEIGHT = 0.6, 40.0, 0.8
-_INSTRUMENT_SHARPNESS, _INSTRUMENT_WEIGHT = 9.0, 2.5
-_SOLO_SHARPNESS, _SOLO_DOUBT = 2.0, 2.0
+_FAMILIAR, _SHARPNESS, _KNOWN_WEIGHT = 0.6, 40.0, 0.7
+_INSTRUMENT_SHARPNESS, _INSTRUMENT_WEIGHT = 7.0, 1.5
+_SOLO_SHARPNESS, _SOLO_DOUBT = 2.0, 2.5
 
 _STEP = 0.335  # of a row's root mean square: the best for 16 levels and normal values (Max 1960)
 _SCALES = np.exp((np.arange(256, dtype=np.float32) - 128) / 32)
@@ -52,17 +52,18 @@ def directions(pooled: np.ndarray, model: Mapping[str, np.ndarray]) -> np.ndarra
     A clip that is clearly one of the sounds of training says so in further dimensions, which draws such clips
     together. As far as it seems to be a solo instrument, which instrument outweighs the rest.
     """
-    general, musical = unit(pooled[:, :GENERAL]), unit(pooled[:, GENERAL:])
+    general, musical = unit(pooled[:, :GENERAL]), unit(pooled[:, GENERAL:] - model["notes_centre"])
     odds = np.exp(_SHARPNESS * (general @ model["sounds"].T - _FAMILIAR))
     known = np.sqrt(odds / (1 + odds.sum(axis=1, keepdims=True)))
-    instrument = unit(np.exp(_INSTRUMENT_SHARPNESS * musical @ model["instruments"].T) @ model["instruments"])
+    likeness = np.exp(_INSTRUMENT_SHARPNESS * musical @ model["instruments"].T)
+    instrument = unit(likeness * model["instrument_shares"] @ model["instruments"])
     solo_odds = np.hstack([general, musical]) @ model["solo"][:-1] + model["solo"][-1]
     solo = expit(_SOLO_SHARPNESS * (solo_odds - _SOLO_DOUBT))[:, None]
     return np.hstack([general, _KNOWN_WEIGHT * (1 - solo) * known, _INSTRUMENT_WEIGHT * solo * instrument])
 
 
 class LearnedDescriber:
-    model = f"{encoder.NAME}+similarity-1"
+    model = f"{encoder.NAME}+similarity-2"
     space = Directions(model)
 
     def measure(self, block: Block) -> Arrays:
