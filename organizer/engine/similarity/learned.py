@@ -32,7 +32,7 @@ _SCALES = np.exp((np.arange(256, dtype=np.float32) - 128) / 32)
 def cues(block: Block) -> np.ndarray:
     """A row for each cell, in which its loud frames count most: the encoder's mean and spread, and the partials."""
     encoded = block.once(encoder.frames)
-    power = block.by_cell(block.power.sum(axis=1)).reshape(block.cells, 1, encoder.STEPS_PER_CELL, -1).sum(axis=3)
+    power = block.power[block.core].reshape(block.cells, 1, encoder.STEPS_PER_CELL, -1).sum(axis=3)
     shares = power**0.25 + np.float32(1e-9)
     shares /= shares.sum(axis=2, keepdims=True)
     mean, square = (shares @ encoded)[:, 0], (shares @ np.square(encoded))[:, 0]

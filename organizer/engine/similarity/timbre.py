@@ -7,7 +7,6 @@ frames do not resolve the partials of low notes.
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import maximum_filter1d
 
 from organizer.engine.blocks import Block
 from organizer.engine.grid import CELL_SAMPLES, HOP, RATE
@@ -17,6 +16,7 @@ _FRAMES, _SIZE = 4, 2048  # in a cell
 _PITCHES = 38 * 2 ** (np.arange(6 * 48) / 48)  # Hz: from a double bass to a piccolo
 _REGISTERS = np.linspace(0, len(_PITCHES), 9)
 _DEPTH = 1e-3  # in amplitude, under a frame's strongest partial
+_RESOLVED = 200  # bins; above it, a step of pitch moves a partial by over a bin, so it is sought more widely
 _WINDOW = np.hanning(_SIZE).astype(np.float32)
 
 
@@ -46,9 +46,10 @@ def partials(block: Block) -> np.ndarray:
     best, strength = fits.argmax(axis=1), fits.max(axis=1, keepdims=True)
     bins = _PITCHES[best, None] * np.arange(1, PARTIALS + 1, 0.5) * (_SIZE / RATE)
     last = spectra.shape[1] - 1
-    at = np.rint(bins).astype(int).clip(0, last)
-    narrow, wide = (np.take_along_axis(maximum_filter1d(spectra, width), at, 1) for width in (3, 9))
-    levels = np.log(np.where(bins < 200, narrow, wide) * (bins < last) / loudest + _DEPTH)
+    near = (np.rint(bins).astype(int) + np.arange(-4, 5)[:, None, None]).clip(0, last)
+    around = spectra.ravel()[near + np.arange(len(spectra))[:, None] * (last + 1)]
+    highest = np.where(bins < _RESOLVED, around[3:6].max(axis=0), around.max(axis=0))
+    levels = np.log(highest * (bins < last) / loudest + _DEPTH)
     peaks, troughs = levels[:, ::2], levels[:, 1::2]
     register = np.maximum(1 - np.abs(best[:, None] - _REGISTERS) / _REGISTERS[1], 0)
     frames = np.hstack([peaks, peaks - troughs, np.exp(peaks / 2), register, strength], dtype=np.float32)
