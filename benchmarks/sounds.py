@@ -13,16 +13,20 @@ import numpy as np
 
 from organizer.engine import methods
 from organizer.engine.blocks import blocks_of
+from organizer.engine.grid import RATE
 from organizer.engine.measure import measure
 from organizer.engine.methods import Method
-from organizer.engine.timeline import CLASSES, Segment, crop, labelled, subtract, total, union
+from organizer.engine.timeline import CLASSES, Segment, crop, gaps, labelled, subtract, total, union
 from training import augment, corpus, programmes
 from training.corpus import Clip
-from training.programmes import SOUNDS, UNNAMED, Programme
+from training.programmes import LEVEL, SOUNDS, UNNAMED, Programme
+from training.sounds import lessons, synthesis
 
 PROGRAMMES = 30
 SPEECH_CLIPS = 700
 REACTIONS = ("applause", "laughter")
+COLLAR = 0.5  # seconds
+QUIET = -60.0  # dBFS
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,9 @@ def report_clips(results: Sequence[tuple[Clip, Result]]) -> None:
         f"  in {minutes:.0f} min of talk, false: {alarms[0]} laughs or applauses, {alarms[1]} music, {alarms[2]} names"
     )
 
+    songs = [labelled(result.classes, "speech") for result in families["music", "songs"]]
+    print(f"  speech, and so a speaker, in {sum(map(bool, songs))} of {len(songs)} songs")
+
     everyday = [(programmes.name_of(clip), result) for clip, result in results if clip.corpus == "esc50"]
     named = [(name, result.names()) for name, result in everyday if name not in SOUNDS]
     first, among = np.mean([(found[:1] == [name], name in found) for name, found in named], axis=0)
@@ -132,13 +139,39 @@ def report_programmes(results: Sequence[Result]) -> None:
     given = sum(len(result.classes) - 1 for result in results)
     print(f"  edges within 0.5 s: {np.mean(errors[:, 0] <= 0.5):.1%} of {len(errors)} ({given} were given)", end="; ")
     print(f"{np.mean(long <= 0.5):.1%} of the {len(long)} between segments of 2 s or more")
-    duration = sum(result.truth.duration for result in results)
     for label in SOUNDS:
-        pairs = [(result.truth.sound(label), union(labelled(result.sounds, label))) for result in results]
-        hit = sum(total(crop(true, found)) for true, found in pairs)
-        missed, false = (sum(total(subtract(*pair[::order])) for pair in pairs) for order in (1, -1))
-        accuracy, f1 = 1 - (missed + false) / duration, 2 * hit / (2 * hit + missed + false)
-        print(f"  sound {label:9} accuracy {accuracy:.1%}, F1 {f1:.3f} (missed {missed:.0f} s, false {false:.0f} s)")
+        strict, lenient = (detection(results, label, collar) for collar in (0.0, COLLAR))
+        print(f"  sound {label:9} {strict}; away from edges, {lenient}")
+
+
+def detection(results: Sequence[Result], label: str, collar: float) -> str:
+    """Accuracy and F1 by time, leaving out `collar` seconds each side of every true edge."""
+    scored = hit = wrong = 0.0
+    for result in results:
+        true, found = result.truth.sound(label), union(labelled(result.sounds, label))
+        edges = [Segment(time - collar, time + collar) for span in true for time in (span.start, span.end)]
+        kept = gaps(edges, 0, result.truth.duration)
+        scored += total(kept)
+        hit += total(crop(crop(true, found), kept))
+        wrong += total(crop([*subtract(true, found), *subtract(found, true)], kept))
+    return f"accuracy {1 - wrong / scored:.1%}, F1 {2 * hit / (2 * hit + wrong):.3f}"
+
+
+def quiet(clips: Sequence[Clip]) -> Iterator[tuple[str, str, Programme]]:
+    """Recordings with nothing loud in them, each with its row of the table and its true class."""
+    rng = np.random.default_rng(0)
+    for clip in [clip for clip in clips if clip.kind == "speech"][::15]:
+        yield "talk", "speech", programmes.take(clip).louder(QUIET - LEVEL)
+        if (room := synthesis.room_of(clip, 8 * RATE, rng)) is not None:
+            yield "the talkers' rooms", "silence", Programme(augment.at_level(room, QUIET), [])
+    for clip in clips:
+        if clip.kind == "environment" and programmes.name_of(clip) in ("rain", "wind", "sea waves", "crickets"):
+            yield "weather, crickets", "environment", programmes.take(clip).louder(QUIET - LEVEL)
+
+
+def report_quiet(results: Sequence[tuple[str, str, Result]]) -> None:
+    for row, true_class in dict.fromkeys(entry[:2] for entry in results):
+        print(f"  {true_class:12}{row:24}{recall((result for own, _, result in results if own == row), true_class)}")
 
 
 def conversations(*, tuning: bool) -> Iterator[Programme]:
@@ -149,15 +182,17 @@ def conversations(*, tuning: bool) -> Iterator[Programme]:
 def report_conversations(results: Sequence[Result]) -> None:
     for true_class in ("speech", "silence"):
         print(f"  {'in turns' if true_class == 'speech' else 'between':12}{recall(results, true_class)}")
+    heard = Counter(span.label for result in results for span in result.sounds if span.label != "speech")
+    print(f"  other sounds in {sum(result.truth.duration for result in results) / 60:.0f} min: {dict(heard)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", choices=("full", "classic"), default="full")
-    parser.add_argument("--tuning", action="store_true", help="on fold 0 of `train`, after `training.sounds --tuning`")
+    parser.add_argument("--tuning", action="store_true", help="on held-out `train`, after `training.sounds --tuning`")
     arguments = parser.parse_args()
     method, split = methods.choose(arguments.method), "train" if arguments.tuning else "test"
-    clips = [clip for clip in corpus.clips(split) if not (arguments.tuning and clip.fold())]
+    clips = [clip for clip in corpus.clips(split) if not arguments.tuning or lessons.held_out(clip)]
     print(method.classes.model, method.sounds.model, sep="; ")
     for condition in ("clean", "degraded"):
         degraded = condition == "degraded"
@@ -166,6 +201,8 @@ def main() -> None:
         print(f"Programmes, {condition}")
         stitched = programmes.programmes(split, PROGRAMMES, degraded=degraded, clips=clips)
         report_programmes([analyse(truth, method) for truth in stitched])
+    print(f"Clips at {QUIET:.0f} dBFS")
+    report_quiet([(row, true_class, analyse(truth, method)) for row, true_class, truth in quiet(clips)])
     print("Real conversations")
     report_conversations([analyse(truth, method) for truth in conversations(tuning=arguments.tuning)])
 

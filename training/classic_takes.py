@@ -18,7 +18,7 @@ from training.programmes import Programme
 from training.sounds import lessons
 
 FOLDS = 3
-HOURS = 2.0  # for each fold
+ROUNDS = 100  # for each fold: about two hours
 CACHE = corpus.WORK / "classic_takes.npz"
 
 
@@ -63,7 +63,7 @@ def _make() -> Iterator[Arrays]:
     material = lessons.material()
     for fold in range(FOLDS):
         workshop = lessons.Workshop([c for c in material if c.fold(FOLDS) == fold], np.random.default_rng(fold))
-        for recording, _ in workshop.recordings(HOURS):
+        for recording, _ in workshop.recordings(ROUNDS):
             arrays = measured(recording)
             yield arrays | {"fold": np.array([fold]), "cells": np.array([len(arrays["classes"])])}
 

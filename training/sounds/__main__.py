@@ -15,8 +15,11 @@ EPOCHS = 8
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="leave fold 0 out, for `benchmarks.sounds --tuning`")
-    parts = [part for part in lessons.PARTS if not (part.held_out and parser.parse_args().tuning)]
+    parser.add_argument(
+        "--tuning", action="store_true", help="leave the held-out clips out, for `benchmarks.sounds --tuning`"
+    )
+    tuning = parser.parse_args().tuning
+    parts = [part for part in lessons.PARTS if not (part.held_out and tuning)]
     downloads.fetch_missing([downloads.WHISPER], retry=True)
     taught, scales = lessons.load(parts)
 

@@ -11,7 +11,7 @@ from organizer.engine.sounds import network
 from organizer.engine.sounds.network import CLASS_COLUMNS, NAME_COLUMNS, REACHES, SOUND_COLUMNS
 from training.sounds.lessons import EITHER
 
-WIDTH, NARROW = 384, 128
+WIDTH, NARROW = 256, 96
 BATCH_CELLS = 384
 DROPOUT = 0.2
 RATE, DECAY = 2e-3, 0.1
@@ -60,7 +60,7 @@ def fit(lessons: Mapping[str, np.ndarray], epochs: int) -> dict[str, np.ndarray]
     optimiser = torch.optim.AdamW(model.values(), weight_decay=DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, epochs * (len(cues) // BATCH_CELLS), pct_start=0.1)
     # Drawing a fresh mask for every value would cost as much as the products.
-    masks = ((torch.rand(8 * BATCH_CELLS, cues.shape[1]) > DROPOUT) / (1 - DROPOUT)).bfloat16()
+    masks = (torch.rand(8 * BATCH_CELLS, cues.shape[1]) > DROPOUT) / (1 - DROPOUT)
 
     def drop(x: torch.Tensor) -> torch.Tensor:
         first = rng.integers(len(masks) - len(x))
@@ -69,10 +69,9 @@ def fit(lessons: Mapping[str, np.ndarray], epochs: int) -> dict[str, np.ndarray]
     for epoch in range(epochs):
         losses = []
         for rows in batches(lessons["recording"], rng):
-            levels = torch.from_numpy(lessons["standing"][rows]).bfloat16()
-            around = torch.from_numpy(network.surroundings(lessons["recording"][rows])).bfloat16()
-            halved = {name: tensor.bfloat16() for name, tensor in model.items()}
-            loss = _loss(network.forward(halved, cues[rows].bfloat16(), levels, around, drop).float(), lessons, rows)
+            levels = torch.from_numpy(lessons["standing"][rows]).float()
+            around = torch.from_numpy(network.surroundings(lessons["recording"][rows]))
+            loss = _loss(network.forward(model, cues[rows].float(), levels, around, drop), lessons, rows)
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

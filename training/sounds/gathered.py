@@ -1,4 +1,4 @@
-"""Openly licensed music and sounds from Debian packages and public repositories, to widen the corpus."""
+"""Openly licensed music, voices and sounds from Debian packages and public repositories, to widen the corpus."""
 
 import difflib
 import re
@@ -19,6 +19,7 @@ REPOSITORIES = {
     "noise-of-life": "amsehili/noise-of-life",
     "jamendolyrics": "f90/jamendolyrics",
     "songs": "UltraStar-Deluxe/songs",
+    "legato_vocal_tutorial": "sfzinstruments/legato_vocal_tutorial",
 }
 
 # A package or repository, a pattern for paths in it, the kind, and the seconds to take from the middle of each file.
@@ -31,8 +32,19 @@ SHELVES = [
     ("fretsonfire-songs-muldjord", r"\.ogg$", "music", 30),
     ("fretsonfire-songs-sectoid", r"\.ogg$", "music", 30),
     ("asterisk-moh-opsound-wav", r"\.wav$", "music", 60),
-    ("sonic-pi-samples", r"/(loop_(?!3d|drone)|guit_|drum_|bass_)", "music", 10),
-    ("scratch", r"/(Music Loops|Instruments)/", "music", 20),
+    ("hedgewars-data", r"/Music/", "music", 20),
+    ("sonic-pi-samples", r"/loop_(?!3d|drone)", "music", 10),
+    ("scratch", r"/Music Loops/", "music", 20),
+    ("sonic-pi-samples", r"/(guit|drum|bass|bd|sn|tabla)_", "instrument", 6),
+    ("scratch", r"/Instruments/|/Percussion/(?!Hand)", "instrument", 6),
+    ("lmms-common", r"/(instruments|latin|basses|stringsnpads)/(?!harps)|/drums/(?!clap|kick04)", "instrument", 6),
+    ("scratch", r"/Vocals/(?!BeatBox|Ya\.)", "singing", 10),
+    ("legato_vocal_tutorial", r"/vowel_sustain/|_froma[34]\.", "singing", 4),
+    ("fillets-ng-data-cs", r"/cs/\w+-[mv]-[a-e]", "speech", 8),
+    ("fillets-ng-data-nl", r"/nl/\w+-[mv]-[a-e]", "speech", 8),
+    ("hedgewars-data", r"/voices/(?!Robot|Singer)\w+/Laugh", "laughter", 8),
+    ("lmms-common", r"/applause", "applause", 10),
+    ("libreoffice-common", r"/applause", "applause", 10),
     ("scratch", r"/(Animal|Effects|Electronic)/|/Human/(?!Laugh|Party)", "environment", 8),
     ("scratch", r"/Human/Laugh", "laughter", 8),
     ("tuxpaint-stamps-default", r"/(animals|household|vehicles)/(?!.*_desc).*\.ogg$", "environment", 8),
@@ -124,8 +136,8 @@ def _group(path: Path, name: str, kind: str) -> str:
 
     if name == "noise-of-life":
         return f"nol_{path.parent.name.lower()}"
-    if name not in REPOSITORIES:
-        return name if kind == "music" else path.stem
+    if name not in ("jamendolyrics", "songs"):
+        return name if kind in ("music", "singing", "speech") else f"{path.parent.name} {path.stem}"
     title = letters(path.parent.name if name == "songs" else path.stem)
     songs = corpus.clips("train", corpus="cc_songs")
     [closest] = difflib.get_close_matches(title, [letters(Path(song.file).stem) for song in songs], 1, 0)

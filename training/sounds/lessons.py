@@ -36,16 +36,35 @@ def material() -> list[Clip]:
     path = FOLDER / "material.pickle"
     if not path.exists():
         rng = np.random.default_rng(0)
-        readers = [clip for clip in corpus.clips("train", kind="speech") if not clip.emotion and clip.seconds > 2.5]
-        path.write_bytes(
-            pickle.dumps([*gathered(), *synthesis.players(700, rng), *synthesis.singers(readers, 450, rng)])
-        )
+        path.write_bytes(pickle.dumps([_at_times_coded(clip, rng) for clip in _further_material(rng)]))
     own = [replace(clip, kind="singing") if _is_solo(clip) else clip for clip in corpus.clips("train")]
     return [clip for clip in own if clip.kind != "room"] + pickle.loads(path.read_bytes())
 
 
+def _further_material(rng: np.random.Generator) -> Iterator[Loose]:
+    yield from gathered()
+    recorded = islice(similarity_notes.notes(rng), sum(count for *_, count in similarity_notes.RECORDED))
+    yield from (Loose.of(samples, "sampled", "instrument", "", source) for _, source, samples in recorded)
+    yield from synthesis.players(600, rng)
+    readers = [clip for clip in corpus.clips("train", kind="speech") if not clip.emotion and clip.seconds > 2.5]
+    yield from synthesis.singers(readers, 350, rng)
+    yield from synthesis.talkers(readers, 120, rng)
+
+
+def _at_times_coded(clip: Loose, rng: np.random.Generator) -> Loose:
+    """Through the corpus's codec, whose traces would otherwise come to mean "no instrument"."""
+    if clip.seconds > 15 or rng.random() < 0.4:
+        return clip
+    return replace(clip, audio=augment.transcode(clip.samples(), "libopus", 24_000).astype("f2"))
+
+
 def _is_solo(clip: Clip) -> bool:
-    return clip.label in ("singing", "stem_male_singer")
+    return bool(clip.file) and clip.label in ("singing", "stem_male_singer")
+
+
+def held_out(clip: Clip) -> bool:
+    """Whether a `train` clip is for tuning: fold 0, and all of the corpus's few solo singers."""
+    return clip.fold() == 0 or _is_solo(clip)
 
 
 class Workshop(Studio):
@@ -55,8 +74,9 @@ class Workshop(Studio):
         super().__init__(clips, rng, self._varied)
         self.clips = clips
         self.scenes |= {self.singing: 0.05, self.song: 0.03, self.rap: 0.015, self.instrument: 0.03}
-        self.scenes |= {self.hiss: 0.015, self.remark: 0.04, self.crosstalk: 0.02}
-        self.scenes |= {self.talk: 0.2, self.reaction: 0.09}
+        self.scenes |= {self.hiss: 0.015, self.remark: 0.04, self.crosstalk: 0.02, self.crowd: 0.012}
+        self.scenes |= {self.talk: 0.2, self.reaction: 0.09, self.talk_over_everyday: 0.06}
+        self.scenes |= {self.talk_with_reaction: 0.13}
 
     def excerpt(self, clip: Clip, longest: float = 15.0) -> Programme:
         return super().excerpt(replace(clip, kind="music") if clip.kind in ("singing", "instrument") else clip, longest)
@@ -68,17 +88,18 @@ class Workshop(Studio):
             samples = soxr.resample(samples, RATE, round(RATE * np.exp(rng.uniform(-reach, reach)), -2), "LQ")
         if clip.kind == "environment" and rng.random() < 0.3:
             samples = np.roll(samples, rng.integers(len(samples)))
-        if rng.random() < 0.12:  # overdriven, or limited for broadcast
-            samples = np.tanh(samples * np.float32(rng.uniform(0.2, 1) / augment.rms(samples)))
+        if rng.random() < 0.15:  # limited for broadcast, or clipped by an overdriven recorder
+            driven = augment.at_level(samples, rng.uniform(-14, 12 if clip.kind == "speech" else 3))
+            samples = np.tanh(driven) if rng.random() < 0.5 else driven.clip(-1, 1)
         return augment.equalise(samples, rng, 4) if rng.random() < 0.4 else samples
 
     def reaction(self) -> Programme:
-        """One clip, or a crowd made of several."""
+        """One clip or a crowd made of several, and at times only its start."""
         kind = "applause" if self.rng.random() < 0.4 else "laughter"
         scene = self.draw(kind)
         for _ in range(self.rng.integers(1, 7) if self.rng.random() < 0.35 else 0):
             scene = scene.plus(self.draw(kind).louder(self.rng.uniform(-8, 0)), self.rng.uniform(0, 0.7)).louder(-1)
-        return scene
+        return scene.cut(self.rng.uniform(1, 2.5)) if self.rng.random() < 0.25 else scene
 
     def singing(self) -> Programme:
         return self.draw("singing", self.rng.uniform(4, 12))
@@ -108,21 +129,39 @@ class Workshop(Studio):
     def crosstalk(self) -> Programme:
         return self.talk().plus(self.talk().louder(self.rng.uniform(-10, 0)), self.rng.uniform(0, 2))
 
+    def crowd(self) -> Programme:
+        """So many voices in a hall that none can be followed."""
+        length = round(self.rng.uniform(5, 10) * RATE)
+        talkers = [np.resize(self.draw("speech").samples, length) for _ in range(self.rng.integers(6, 13))]
+        babble = np.sum([np.roll(samples, self.rng.integers(length)) for samples in talkers], axis=0)
+        samples = augment.at_level(augment.reverberate(babble, synthesis.hall(self.rng)), LEVEL)
+        return Programme(samples, [Segment(0, length / RATE, UNNAMED)])
+
     def talk_over_music(self) -> Programme:
         return self._talk_over("music", self.rng.uniform(3, 20))
+
+    def talk_over_everyday(self) -> Programme:
+        return self._talk_over("environment", self.rng.uniform(0, 15))
+
+    def room(self, length: int) -> np.ndarray:
+        """Room tone of unit level: that behind some talker, if they pause, and otherwise made up."""
+        real = synthesis.room_of(self.pick("speech"), length, self.rng)
+        return synthesis.room_tone(length, self.rng) if real is None else real
 
     def recorded(self, scene: Programme, degraded: float) -> Programme:
         """Through a recording chain with the chance `degraded`; otherwise bare or in a quiet room."""
         rng, samples = self.rng, scene.samples
-        if (rough := rng.random() < degraded) or rng.random() < 0.5:
+        if (rough := rng.random() < degraded) and rng.random() < 0.15:
+            samples = augment.reverberate(samples, synthesis.hall(rng)) if samples.any() else samples
+        if rough or rng.random() < 0.5:
             lead = rng.uniform(4, 25) if rough and rng.random() < 0.25 else rng.uniform(35, 60)
-            samples = samples + augment.at_level(synthesis.room_tone(len(samples), rng), LEVEL - lead)
+            samples = samples + augment.at_level(self.room(len(samples)), LEVEL - lead)
         return replace(scene, samples=augment.degrade(samples, rng, "train", codecs=0.12) if rough else samples)
 
-    def recordings(self, minutes: int) -> Recordings:
-        """Programmes, recordings of one thing, and lone everyday sounds."""
+    def recordings(self, rounds: int) -> Recordings:
+        """Each round lasts just over a minute: a programme, two recordings of one thing, and six lone sounds."""
         rng = self.rng
-        for _ in range(minutes):
+        for _ in range(rounds):
             rough = rng.random() < 0.6
             yield self.recorded(self.programme(rng.uniform(15, 36), spread=10 if rough else 30), rough), ""
             for scene in rng.choice(np.array(list(self.scenes)), 2):
@@ -135,25 +174,29 @@ class Workshop(Studio):
                 sound = programmes.silence(rng.uniform(0, 0.5) * rng.integers(2)).then(self.excerpt(clip, 5))
                 yield self.recorded(sound, 0.3), clip.file
 
+    def empty_rooms(self) -> Recordings:
+        """Room tone and nothing else. Only its level can make it more than silence, and the network hears none."""
+        for _ in range(len(self.clips) // 40):
+            samples = self.room(round(self.rng.uniform(3, 12) * RATE))
+            yield Programme(augment.at_level(samples, LEVEL), []), ""
+
     def plain(self) -> Recordings:
-        """The corpus's short clips other than speech, just as they are."""
+        """The corpus's short clips other than speech, and a few of speech, just as they are."""
         for clip in self.clips:
-            if clip.file and clip.kind != "speech" and clip.seconds < 30:
+            if clip.file and clip.seconds < 30 and (clip.kind != "speech" or self.rng.random() < 0.02):
                 whole = programmes.take(replace(clip, kind="music") if clip.kind == "singing" else clip)
                 yield whole, clip.file if clip.kind == "environment" else ""
 
-    def notes(self) -> Recordings:
-        """Lone notes and drum hits, most of them in the corpus's codec, which must not come to mean "no music"."""
-        count = sum(count for *_, count in similarity_notes.RECORDED)
-        sampled = islice(similarity_notes.notes(self.rng), count)
-        real = [Loose.of(samples, source, "instrument", "", source) for _, source, samples in sampled]
-        for clip in [*real, *real, *(self.pick("instrument") for _ in range(200))]:
-            note = self.excerpt(clip, 5)
-            for _ in range(self.rng.integers(5) if clip.seconds < 1.5 else 0):
-                note = note.then(self.excerpt(clip), self.rng.uniform(-0.5, 0.3) * clip.seconds)
-            note = self.recorded(note, 0.3)
-            coded = self.rng.random() < 0.7
-            yield replace(note, samples=augment.transcode(note.samples, "libopus", 24_000)) if coded else note, ""
+    def soloists(self) -> Recordings:
+        """Each real note and drum hit, one in four of the sound font's, and each real singer many times."""
+        for clip in self.clips:
+            for _ in range(10 * _is_solo(clip)):
+                yield self.recorded(self.excerpt(clip, 8), 0.5), ""
+            if clip.kind == "instrument" and (clip.corpus != "played" or self.rng.random() < 0.25):
+                note = self.excerpt(clip, 5)
+                for _ in range(self.rng.integers(5) if clip.seconds < 1.5 and self.rng.random() < 0.5 else 0):
+                    note = note.then(self.excerpt(clip), self.rng.uniform(-0.5, 0.3) * clip.seconds)
+                yield self.recorded(note, 0.3), ""
 
 
 def coverage(spans: Sequence[Segment], cells: int) -> np.ndarray:
@@ -193,16 +236,17 @@ class Part(NamedTuple):
     recordings: Callable[[Workshop], Recordings]
     seed: int = 0
     held_out: bool = False
-    """Made of fold 0, and not of the other folds."""
+    """Made of the clips that are `held_out`, and not of the others."""
 
 
 PARTS = (
-    Part("first", partial(Workshop.recordings, minutes=720), seed=1),
-    Part("second", partial(Workshop.recordings, minutes=600), seed=2),
     Part("plain", Workshop.plain),
-    Part("notes", Workshop.notes),
-    Part("tuning", partial(Workshop.recordings, minutes=180), held_out=True),
+    Part("soloists", Workshop.soloists),
+    Part("empty rooms", Workshop.empty_rooms),
+    Part("mixed", partial(Workshop.recordings, rounds=640), seed=1),
     Part("plain tuning", Workshop.plain, held_out=True),
+    Part("soloists tuning", Workshop.soloists, held_out=True),
+    Part("mixed tuning", partial(Workshop.recordings, rounds=150), held_out=True),
 )
 
 
@@ -210,7 +254,7 @@ def _measured(part: Part) -> Arrays:
     """Cues and answers, a row a cell, measured as the product does. Kept under `FOLDER`."""
     path = FOLDER / f"{part.name}.npz"
     if not path.exists():
-        clips = [clip for clip in material() if (clip.fold() == 0) == part.held_out]
+        clips = [clip for clip in material() if held_out(clip) == part.held_out]
         rows: list[Arrays] = []
         for recording, file in part.recordings(Workshop(clips, np.random.default_rng(part.seed))):
             [block] = blocks_of(recording.samples)

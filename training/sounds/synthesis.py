@@ -1,4 +1,4 @@
-"""What the corpus has too little of, made up: solo singing, lone instruments, and room tone."""
+"""What the corpus has too little of, made up: solo singing, lone instruments, halls and room tone."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -11,12 +11,13 @@ from parselmouth.praat import call
 
 from organizer.engine.grid import RATE
 from organizer.engine.runs import runs
-from training import augment
+from training import augment, similarity_notes
 from training.corpus import Clip
-from training.sounds.gathered import Loose, source
+from training.sounds.gathered import Loose
 
 SCALE = np.array([octave * 12 + step for octave in range(-1, 2) for step in (0, 2, 4, 5, 7, 9, 11)])
 _PITCH_STEP = 0.01
+_HALF_GRAIN = RATE // 10
 
 # General MIDI programs, each range with its lowest and highest note. Bells and effects are everyday sounds.
 INSTRUMENTS = [
@@ -77,10 +78,19 @@ def singers(speech: Sequence[Clip], count: int, rng: np.random.Generator) -> Ite
             yield Loose.of(samples, "sung", "singing", "singing", speech[index].group)
 
 
+def talkers(speech: Sequence[Clip], count: int, rng: np.random.Generator) -> Iterator[Loose]:
+    """Speech made slower, higher or livelier by the same overlap-add, whose traces must not come to mean singing."""
+    for index in rng.choice(len(speech), count, replace=False):
+        sound = parselmouth.Sound(speech[index].samples()[: 4 * RATE].astype(np.float64), RATE)
+        median, liveliness, slowness = rng.uniform(90, 300), rng.uniform(0.6, 1.4), rng.uniform(0.9, 1.4)
+        changed = call(sound, "Change gender", 75, 600, 1, median, liveliness, slowness)
+        yield Loose.of(changed.values[0], "respoken", "speech", "", speech[index].group)
+
+
 def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
     """Single notes, tunes and drum patterns from the FluidR3 sound font."""
     synth = tinysoundfont.Synth(samplerate=RATE)
-    font = synth.sfload(str(next(source("fluid-soundfont-gm").rglob("FluidR3_GM.sf2"))))
+    font = synth.sfload(str(next(similarity_notes.FOLDER.rglob("FluidR3_GM.sf2"))))
 
     def hold(keys: Sequence[int], seconds: float) -> np.ndarray:
         for key in keys:
@@ -106,6 +116,34 @@ def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
         samples = np.concatenate([hold(keys, seconds) for keys, seconds in [*score, ([], 0.4)]])
         if peak := np.abs(samples).max():
             yield Loose.of(samples / peak, "played", "instrument", "", f"{drums} {program}")
+
+
+def hall(rng: np.random.Generator) -> np.ndarray:
+    """A room larger than the corpus's, as an impulse response: direct sound, then a tail whose treble dies first."""
+    time = np.linspace(0, 1, round(rng.uniform(0.5, 2) * RATE), dtype=np.float32)
+    treble = rng.standard_normal(len(time), np.float32)
+    bass = scipy.signal.lfilter([0.5], [1, -0.7], treble).astype(np.float32)
+    tail = bass * 1000**-time + treble * 1000 ** (-2 * time)
+    tail *= 10 ** (rng.uniform(-10, 4) / 20) / np.linalg.norm(tail)
+    tail[0] = 1
+    return tail
+
+
+def room_of(clip: Clip, length: int, rng: np.random.Generator) -> np.ndarray | None:
+    """The real room behind a talker, of unit level, spun out from grains of their longest pause, if they pause."""
+    samples = clip.samples()
+    steps = samples[: len(samples) // _HALF_GRAIN * _HALF_GRAIN].reshape(-1, _HALF_GRAIN)
+    power = steps.var(axis=1)
+    quiet = (power > 1e-9) & (power < min(4 * np.percentile(power, 10), power.max() / 300))
+    starts, stops = runs(quiet)
+    longest = np.argmax((stops - starts) * quiet[starts])
+    pause = steps[starts[longest] : stops[longest]].ravel()
+    if not quiet.any() or len(pause) < 4 * _HALF_GRAIN:
+        return None
+    grain = np.arange(2 * _HALF_GRAIN)
+    firsts = rng.integers(len(pause) - len(grain), size=length // _HALF_GRAIN + 2)
+    grains = (pause - pause.mean())[firsts[:, None] + grain] * np.sin(np.pi * grain / len(grain), dtype=np.float32)
+    return augment.at_level((grains[:-1, _HALF_GRAIN:] + grains[1:, :_HALF_GRAIN]).ravel()[:length], 0)
 
 
 def room_tone(length: int, rng: np.random.Generator) -> np.ndarray:

@@ -10,10 +10,10 @@ from organizer.engine.sounds import taught, traits
 from training import programmes
 
 COMPONENTS = 700
-SHRINKAGE = 0.5
+SHRINKAGE = 1.0
 BACKGROUND = 1200
 NAMELESS_PROTOTYPES = 150
-RIDGE = 0.2
+RIDGE = 0.1
 
 
 def fit_traits(lessons: Mapping[str, np.ndarray], unseen: tuple[int, ...] = ()) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ import numpy as np
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import encoder
+from organizer.engine.features.windows import moving_mean
 from organizer.engine.sounds import levels, network
 from organizer.engine.sounds.pauses import class_track
 from organizer.engine.sounds.viterbi import best_path
@@ -12,17 +13,23 @@ from organizer.engine.timeline import CLASSES, Segment
 
 SILENCE, SPEECH, MUSIC, ENVIRONMENT = range(len(CLASSES))
 
-# These three were tuned on held-out programmes. Missing speech is the worst error, since all else is built on it.
-LEANING = np.array([0.0, 0.5, 0.0, 0.0], np.float32)
+# These four were tuned on held-out clips and programmes. Missing speech is the worst error: all else is built on it.
+LEANING = np.array([0.5, 0.5, 0.0, 0.0], np.float32)
 PRICES = np.array(
     [
-        [0.0, 1.0, 2.0, 1.5],
-        [1.0, 0.0, 4.0, 3.0],
-        [2.0, 4.0, 0.0, 5.0],
-        [1.5, 3.0, 5.0, 0.0],
+        [0.0, 0.3, 1.75, 1.75],
+        [0.3, 0.0, 3.0, 2.0],
+        [1.75, 3.0, 0.0, 4.0],
+        [1.75, 2.0, 4.0, 0.0],
     ]
 )
-_LEAST_CHANCE = 1e-3
+COMPANY = 3.0
+"""The log-odds that speech loses amid nothing but music, and music amid nothing but talk."""
+NAMELESS = 0.65
+"""The chance of no name over which a faint sound is the room, and not soft rain."""
+
+_COMPANY_REACH, _ROOM_REACH = 40, 8  # cells each side
+_LEAST_CHANCE = 1e-3  # so that no one cell can outweigh the price of two changes by much
 
 
 class EncoderClasses:
@@ -33,8 +40,18 @@ class EncoderClasses:
 
     def classify(self, evidence: Evidence) -> list[Segment]:
         chances = _judged_against_recording(np.exp(network.log_chances(evidence, network.CLASS_COLUMNS)), evidence)
-        path = best_path((np.log(chances + _LEAST_CHANCE) + LEANING)[:, None], PRICES)[:, 0]
+        scores = np.log(chances + _LEAST_CHANCE) + LEANING
+        lead = COMPANY * _lead_of_speech(chances)
+        scores[:, SPEECH] += lead.clip(None, 0)
+        scores[:, MUSIC] -= lead.clip(0)
+        path = best_path(scores[:, None], PRICES)[:, 0]
         return class_track(path, chances[np.arange(len(path)), path], evidence)
+
+
+def _lead_of_speech(chances: np.ndarray) -> np.ndarray:
+    """From -1 amid music to 1 amid talk, and near 0 unless one of them fills the surroundings."""
+    speech, music = moving_mean(chances[:, [SPEECH, MUSIC]], _COMPANY_REACH, _COMPANY_REACH).T
+    return ((speech - music) / (speech + music + 0.05)) ** 3
 
 
 def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.ndarray:
@@ -47,7 +64,8 @@ def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.nda
 
     heard = levels.Levels(evidence)
     move(heard.prominent, [SILENCE], ENVIRONMENT)
-    nameless = network.log_chances(evidence, network.NAME_COLUMNS)[:, 0] > np.log(0.5)
+    no_name = np.exp(network.log_chances(evidence, network.NAME_COLUMNS)[:, 0])
+    nameless = moving_mean(no_name, _ROOM_REACH, _ROOM_REACH, heard.faint + np.float32(1e-3)) > NAMELESS
     move(heard.faint & nameless, [ENVIRONMENT], SILENCE)
     move(heard.negligible, [MUSIC, ENVIRONMENT], SILENCE)
     move(heard.empty, [SPEECH], SILENCE)

@@ -13,7 +13,7 @@ _TOP_OCTAVE = slice(int(np.searchsorted(FREQUENCIES, 4000)), None)
 
 EMPTY = -105.0  # dBFS: under the dither of 16-bit audio
 LOUD_ROOM = -50.0  # dBFS: a room's tone is seldom recorded louder
-QUIET_ROOM = -60.0
+QUIET_ROOM = -55.0  # dBFS: and this is usual
 FAINTEST_TREBLE = -70.0  # dBFS: shaped dither stays below it
 TREBLE_EXCESS = 15.0  # dB over the octave below 8 kHz; white noise sampled at 192 kHz reaches 13.4
 
@@ -39,8 +39,8 @@ class Levels:
         self.empty = level < EMPTY
         self.negligible = self.empty | (level < foreground - 60)
         floor = np.percentile(level[~self.empty], 5) if not self.empty.all() else EMPTY
-        self.faint = level < min(foreground - 30, floor + 15, QUIET_ROOM)
-        """As faint as a creaking chair in the pause of a meeting."""
+        self.faint = level < min(floor + 15, QUIET_ROOM)
+        """As faint as a room's tone, or a creaking chair in the pause of a meeting."""
         self.prominent = level > max(LOUD_ROOM, foreground - 8)
         """Too loud to be the background of anything else."""
         self.shrill = treble > np.maximum(top_octave + TREBLE_EXCESS, max(FAINTEST_TREBLE, foreground - 35))

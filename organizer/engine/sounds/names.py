@@ -20,11 +20,12 @@ from organizer.engine.timeline import Segment
 REACH = 7
 
 # Tuned on held-out clips, programmes and meetings.
-NETWORK_WEIGHT, KERNEL_WEIGHT = 0.4, 12.0
-STRANGENESS = 0.12
-"""The kernel's least vote for no name. A sound unlike any that it knows gives every name less."""
-PRICE = 3.0
+NETWORK_WEIGHT, KERNEL_WEIGHT = 0.7, 12.0
+EAGERNESS = 0.15
+"""Taken off the kernel's vote for no name. More names more clips rightly, and more unknown sounds wrongly."""
+PRICE = 1.5
 LEAST_CONFIDENCE = 0.2
+"""A sound unlike any that is known gives every name a little, and none this much."""
 LEAST_CONFIDENCE_AMID_TALK = 0.6
 """The bumps and rustles of a meeting are each a little like something."""
 _TALK = 0.1  # of a recording's cells
@@ -51,7 +52,7 @@ def _log_chances(evidence: Evidence, opinions: np.ndarray, cells: np.ndarray) ->
             for some in np.split(cells, range(_CELLS_AT_ONCE, len(cells), _CELLS_AT_ONCE))
         ]
     )
-    votes[:, 0] = votes[:, 0].clip(STRANGENESS)
+    votes[:, 0] = (votes[:, 0] - EAGERNESS).clip(0)
     return network.normalised(NETWORK_WEIGHT * opinions[cells] + KERNEL_WEIGHT * votes)
 
 

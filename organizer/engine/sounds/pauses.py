@@ -13,7 +13,7 @@ from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment
 SILENCE = CLASSES.index("silence")
 _STEPS_PER_CELL = 5  # the edges of a silence are placed to a tenth of a second
 _STEP = CELL / _STEPS_PER_CELL
-_HEADROOM = 2.0  # how far a background's peaks rise over their median by chance
+_HEADROOM = 2.5  # how far a background's peaks rise over their median by chance
 _FADE = 0.15  # seconds: the ends of words sink into the background, so a pause seems longer than it is
 
 
@@ -28,18 +28,18 @@ def class_track(states: np.ndarray, confidence: np.ndarray, evidence: Evidence) 
 
 def _with_fine_edges(states: np.ndarray, peaks: np.ndarray) -> np.ndarray:
     """Move each edge of a silence, by less than a cell, to where the peaks rise over its background."""
-    moved, reach = states.copy(), np.arange(_STEPS_PER_CELL - 1)
+    moved, reach = states.copy(), np.arange(_STEPS_PER_CELL)
     starts, stops = runs(states)
     silent = states[starts] == SILENCE
     for first, stop in zip(starts[silent], stops[silent], strict=True):
         ceiling = np.median(peaks[first:stop]) * _HEADROOM
         for inside, outside in ((first + reach, first - 1 - reach), (stop - 1 - reach, stop + reach)):
-            inside, outside = inside[(first <= inside) & (inside < stop)], outside[outside < len(states)]
-            if len(outside) and outside[0] >= 0:
-                if peaks[inside[0]] > ceiling:
-                    moved[inside[np.logical_and.accumulate(peaks[inside] > ceiling)]] = states[outside[0]]
-                else:
-                    moved[outside[np.logical_and.accumulate(peaks[outside] <= ceiling)]] = SILENCE
+            if 0 <= outside[0] < len(states):
+                inside, outside = inside.clip(first, stop - 1), outside.clip(0, len(states) - 1)
+                if overlap := np.argmax(peaks[inside] <= ceiling):
+                    moved[inside[:overlap]] = states[outside[0]]
+                else:  # where nothing rises, as into soft rain, the edge stays
+                    moved[outside[: np.argmax(peaks[outside] > ceiling)]] = SILENCE
     return moved
 
 

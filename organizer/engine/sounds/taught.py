@@ -10,7 +10,7 @@ from organizer.engine import weights
 from organizer.engine.evidence import Evidence
 from organizer.engine.features.windows import moving_sum
 from organizer.engine.grid import CELL, rows
-from organizer.engine.runs import to_segments
+from organizer.engine.runs import runs, to_segments
 from organizer.engine.sounds import levels, traits
 from organizer.engine.timeline import LONGEST_PAUSE, Segment, merge
 
@@ -29,6 +29,7 @@ _STEEPNESS = 5.0
 
 _QUIETER = 25.0  # dB under a window's loudest cell, past which a cell is a pause and not the sound
 _FAINT_LIKENESS = 0.15  # a cosine
+_EDGE_LIKENESS = 0.5  # of that of the likest cell in a hit
 _CELLS_AT_ONCE = 2048
 
 
@@ -67,8 +68,20 @@ class Taught:
         if margins.max() <= 0:
             return []
         chances = 1 / (1 + np.exp(-_STEEPNESS * margins))
-        spans = to_segments(margins > 0, [None, label], step=CELL, duration=evidence.duration, confidence=chances)
+        hits = self._trimmed(margins > 0, evidence[traits.KEY])
+        spans = to_segments(hits, [None, label], step=CELL, duration=evidence.duration, confidence=chances)
         return merge(spans, gap=LONGEST_PAUSE)
+
+    def _trimmed(self, hits: np.ndarray, stored: np.ndarray) -> np.ndarray:
+        """A window that only touches the sound is a hit too, so drop the cells at each end that are unlike it."""
+        direction, kept = self.coefficients.clip(0) @ self.supports, np.zeros_like(hits)
+        starts, stops = runs(hits)
+        for first, stop in zip(starts[hits[starts]], stops[hits[starts]], strict=True):
+            likeness = traits.unpacked(stored[first:stop]) @ direction
+            alike = likeness >= _EDGE_LIKENESS * likeness.max()
+            before, after = (min(int(side.argmax()), self.reach) for side in (alike, alike[::-1]))
+            kept[first + before : stop - after] = True
+        return kept
 
 
 def _sounding(decibels: np.ndarray, cells: np.ndarray, reach: int) -> np.ndarray:
