@@ -19,7 +19,7 @@ from training.voice.fit import CHECKPOINT
 from training.voice.speech import FOLDER, Speech
 
 _EXCERPT_FRAMES, _EXCERPTS_OF_A_SESSION = 300, 6
-_SHRINKAGE = 0.7  # of the covariance within speakers, of whom only 75 are heard in several sessions
+_SHRINKAGE = 0.3  # of the covariance within speakers, of whom only 71 are heard in several sessions
 _ROW_DEVIATION = 22  # of a stored value, in a byte
 
 

@@ -14,6 +14,9 @@ Affinity: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Describe: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """What an `Affinity` is given of each group. It is worked out once for a group, not once for a pair."""
 
+Raise: TypeAlias = Callable[[np.ndarray], float]
+"""How much more affinity it takes to be joined, given the groups as they stand. Those that have gone are zeros."""
+
 _AT_ONCE = 256  # groups whose pairs are all compared: about five minutes of pieces
 
 
@@ -35,7 +38,13 @@ def totals(sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def agglomerate(
-    groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, fewest: int = 1, describe: Describe = np.copy
+    groups: np.ndarray,
+    affinity: Affinity,
+    *,
+    above: float = 0.0,
+    raised: Raise = lambda groups: 0.0,
+    fewest: int = 1,
+    describe: Describe = np.copy,
 ) -> np.ndarray:
     """Join the best pair while its affinity is `above` and more than `fewest` remain. Gives each group's new label."""
     groups, labels = groups.copy(), np.arange(len(groups))
@@ -45,9 +54,10 @@ def agglomerate(
     np.fill_diagonal(scores, -np.inf)
     for _ in range(len(groups) - fewest):
         kept, joined = divmod(int(scores.argmax()), len(groups))
-        if scores[kept, joined] <= above:
+        if scores[kept, joined] <= above + raised(groups):
             break
         groups[kept] += groups[joined]
+        groups[joined] = 0
         labels[labels == joined] = kept
         scores[joined] = scores[:, joined] = gone[joined] = -np.inf
         described[kept] = describe(groups[kept : kept + 1])[0]
@@ -57,18 +67,25 @@ def agglomerate(
 
 
 def agglomerate_in_stretches(
-    groups: np.ndarray, affinity: Affinity, *, above: float = 0.0, describe: Describe = np.copy
+    groups: np.ndarray,
+    affinity: Affinity,
+    *,
+    above: float = 0.0,
+    raised: Raise = lambda groups: 0.0,
+    describe: Describe = np.copy,
 ) -> np.ndarray:
     """`agglomerate` for any number of groups: neighbours in time first, then what they have become, and so on."""
     if len(groups) <= _AT_ONCE:
-        return agglomerate(groups, affinity, above=above, describe=describe)
+        return agglomerate(groups, affinity, above=above, raised=raised, describe=describe)
     labels = np.zeros(0, int)
     for stretch in np.array_split(groups, -(-len(groups) // _AT_ONCE)):
-        found = agglomerate(stretch, affinity, above=above, describe=describe)
+        found = agglomerate(stretch, affinity, above=above, raised=raised, describe=describe)
         if found.max() >= _AT_ONCE // 2:  # each round must shrink, even if no two groups are alike
             found = agglomerate(stretch, affinity, above=-np.inf, fewest=_AT_ONCE // 2, describe=describe)
         labels = np.append(labels, found + labels.max(initial=-1) + 1)
-    return agglomerate_in_stretches(totals(groups, labels), affinity, above=above, describe=describe)[labels]
+    return agglomerate_in_stretches(totals(groups, labels), affinity, above=above, raised=raised, describe=describe)[
+        labels
+    ]
 
 
 def cohesion(these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from organizer.engine.speakers.rows import LENGTH, NETWORK, SECONDS, SIZE, Speec
 
 _PROBES = 24
 _SAME_AUDIO = 0.87  # the cosine of two single seconds; those of one speaker seldom pass 0.75
-P = dict(rare=100, rarity=1.0, bias=0.0)
+P = {"rare": 30, "rarity": 1.0, "bias": 1.8, "crowd": 1.2}
 
 
 def groups_of(speech: Speech, labels: np.ndarray) -> np.ndarray:
@@ -51,4 +51,12 @@ def join(
     def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
         return same_speaker(these[:, :-1], those[:, :-1]) + np.maximum(these[:, -1:], those[:, -1])
 
-    return clustering.agglomerate_in_stretches(groups, affinity, above=above, describe=with_prior)
+    def raised(standing: np.ndarray) -> float:
+        return P["crowd"] * np.log(_voices(standing[:, SECONDS]))
+
+    return clustering.agglomerate_in_stretches(groups, affinity, above=above, raised=raised, describe=with_prior)
+
+
+def _voices(seconds: np.ndarray) -> float:
+    """How many groups there are in effect: two that share the speech are two, and scraps beside them add little."""
+    return float(seconds.sum() ** 2 / (seconds @ seconds))

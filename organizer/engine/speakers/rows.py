@@ -12,6 +12,7 @@ from scipy.special import expit
 from organizer.engine import weights
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
+from organizer.engine.features.windows import moving_sum
 from organizer.engine.grid import CELL, FRAMES_PER_CELL, rows
 from organizer.engine.runs import runs
 from organizer.engine.runtime import Network
@@ -25,6 +26,7 @@ ROW = CELL / ROWS_PER_CELL
 TICK = ROW / TICKS_PER_ROW
 SECONDS, LENGTH = SIZE, SIZE + 1
 
+V = {"threshold": 0.5, "sure": 0.99, "bridge": 3, "pad": 0}
 _LARGEST = 127
 _CONTEXT_FRAMES = 48  # of a block's margin: the network sees about this far
 _network = Network(weights.FOLDER / f"{NETWORK}.onnx")
@@ -68,15 +70,16 @@ class Speech:
     """Whether each tick of the whole recording is speech."""
 
 
-def find_speech(evidence: Evidence, spans: Sequence[Segment], *, threshold: float = 0.5, sure: float = 0.97) -> Speech:
+def find_speech(evidence: Evidence, spans: Sequence[Segment]) -> Speech:
     """The speech inside `spans`. If the network hears none there, the spans are taken at their word."""
     chances = evidence["voice_speech"].ravel()
     inside = np.zeros(len(chances), bool)
     for span in spans:
         inside[rows(span.start, span.end, TICK)] = True
-    ticks = inside & (chances > 255 * threshold)
-    starts, stops = runs(ticks)
-    ticks &= (np.maximum.reduceat(chances, starts) > 255 * sure).repeat(stops - starts)
+    ticks = inside & (chances > 255 * V["threshold"])
+    starts, stops = runs(moving_sum(ticks, V["bridge"], V["bridge"]) > 0)
+    ticks &= (np.maximum.reduceat(chances * ticks, starts) > 255 * V["sure"]).repeat(stops - starts)
+    ticks = inside & (moving_sum(ticks, V["pad"], V["pad"]) > 0)
     if not ticks.any():
         ticks = inside
     seconds = ticks.reshape(-1, TICKS_PER_ROW).sum(axis=1, dtype=np.float32) * np.float32(TICK)
