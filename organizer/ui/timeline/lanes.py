@@ -112,7 +112,7 @@ class Lanes(Strip):
 
     def _ink(self, lane: Lane, label: str) -> QColor:
         c = colours()
-        colour = c.of(lane.track, label, lane.person) if lane.editable else c.classes["music"]
+        colour = c.of(lane.track, label, lane.person) if lane.editable else c.accent
         dim = label in BACKGROUND or (lane.person is not None and not self.view.audible(lane))
         return faded(colour, 0.35) if dim else colour
 
