@@ -32,7 +32,9 @@ def hiss(seconds, decibels):
 @pytest.fixture(scope="module")
 def talk(corpus):
     """Ten seconds with no long pause, at -25 dBFS."""
-    samples = np.concatenate([clip.samples()[RATE : 3 * RATE] for clip in corpus.clips("test", corpus="librispeech")[:5]])
+    samples = np.concatenate(
+        [clip.samples()[RATE : 3 * RATE] for clip in corpus.clips("test", corpus="librispeech")[:5]]
+    )
     return np.resize(samples, 10 * RATE) / samples.std() * 10 ** (-25 / 20)
 
 

@@ -65,6 +65,18 @@ def test_one_example_finds_the_others_without_the_audio_and_can_be_undone(librar
     assert (library.teaching.names(), hits(library)) == ([], [])
 
 
+def test_a_hit_ends_where_the_sound_does_though_another_follows_at_once(library, tmp_path):
+    def between_knocks(rng):
+        return np.concatenate([knocks(rng) / 4, chirps(rng), chirps(rng), knocks(rng) / 4])
+
+    write(tmp_path / "more" / "long.wav", lambda rng: np.concatenate([chirps(rng), chirps(rng)]))
+    write(tmp_path / "more" / "tight.wav", between_knocks)
+    library.add(tmp_path / "more", jobs=1)
+    library.teaching.teach("wren", [span(library, "long.wav", 3, 7)])
+    [hit] = [hit for hit in library.find(Filter(sounds=("wren",))) if hit.path.name == "tight.wav"]
+    assert (hit.start, hit.end) == pytest.approx((5, 9), abs=0.5)
+
+
 def test_new_recordings_are_searched_even_after_the_examples_have_left(library, tmp_path):
     library.teaching.teach("wren", [span(library, "a.wav", 3, 5)])
     library.folders.remove(tmp_path / "marked")

@@ -4,7 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import soundfile
 
+from organizer.engine.analysis import analyze
 from organizer.engine.audio.piece import Piece
 from organizer.engine.blocks import blocks, blocks_of
 from organizer.engine.features import encoder
@@ -94,6 +96,25 @@ def test_sound_above_8_khz_is_not_silence_but_hiss_there_is():
     assert labels(classes) == ["silence", "environment", "silence"]
     white = np.random.default_rng(0).normal(0, 1e-3, 6 * RATE)
     assert labels(tracks(white, 2e-6)[0]) == ["silence"]
+
+
+def test_a_bat_in_a_file_sampled_at_96_khz_is_environment(tmp_path):
+    time = np.arange(9 * 96_000) / 96_000
+    calls = 0.05 * np.sin(2 * np.pi * 40_000 * time) * np.sin(np.pi * 8 * time) ** 2 * ((time > 3) & (time < 6))
+    soundfile.write(tmp_path / "bat.wav", calls + np.random.default_rng(0).normal(0, 1e-4, len(time)), 96_000)
+    classes = analyze(tmp_path / "bat.wav", offline=True).timeline["class"]
+    assert labels(classes) == ["silence", "environment", "silence"]
+    assert (classes[1].start, classes[1].end) == pytest.approx((3, 6), abs=0.5)
+
+
+def test_clipped_talk_is_speech(talk):
+    assert labels(tracks((talk * 30).clip(-1, 1))[0]) == ["speech"]
+
+
+def test_a_song_gets_no_speaker(corpus):
+    timeline = analyze(corpus.clips("train", label="vocal_folk")[0].path, offline=True).timeline
+    assert "music" in labels(timeline["class"])
+    assert timeline["speaker"] == []
 
 
 def test_speech_over_music_is_speech_with_both_sounds(corpus, talk):
