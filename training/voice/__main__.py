@@ -22,8 +22,7 @@ def calibrate() -> None:
     file, stages = corpus.MODELS / "voice_calibration.npz", diarizers()
     found = dict(np.load(file)) if file.exists() else {}
     best = [*stages.values()][-1]
-    sources, prints = calibration.trials(best)
-    found |= {kind: calibration.calibrate(sources, own) for kind, own in prints.items()}
+    found |= {kind: calibration.calibrate(*own) for kind, own in calibration.trials(best).items()}
     talks = [(*hear(best, talk.samples), talk.reference) for talk in joining.tuning_talks()]
     found[f"{rows.NETWORK} within"] = joining.fit_joining(talks)
     if "CAM++" in stages:

@@ -26,8 +26,8 @@ _POPULATIONS = {
 }
 
 
-def trials(diarizer: Diarizer) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Excerpts of many lengths, half of them degraded: speaker, session and population (n, 3), and the voiceprints."""
+def trials(diarizer: Diarizer) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Excerpts of many lengths, half of them degraded. By kind: speaker, session and population, and voiceprints."""
     rng = np.random.default_rng(0)
     by_speaker = defaultdict(list)
     for clip in tuning_clips():
@@ -35,13 +35,14 @@ def trials(diarizer: Diarizer) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     clips = [own[index] for own in by_speaker.values() for index in rng.permutation(len(own))[:_CLIPS]]
     sources = [(clip.group, clip.session, clip.label or clip.corpus, clip.samples) for clip in clips]
     sources += [(take.speaker, "", "acted", take.samples) for own in actors(tuning=True) for take in own[:_CLIPS]]
-    prints = defaultdict(list)
-    for *_, read in sources:
+    origins, prints = defaultdict(list), defaultdict(list)
+    for *origin, read in sources:
         samples = read()[: round(rng.choice(_SECONDS) * RATE)]
         samples = augment.degrade(samples, rng, "train", codecs=0.1) if rng.random() < 0.5 else samples
         for kind, vector in diarizer.voiceprints(*hear(diarizer, samples)).items():
+            origins[kind].append(origin)
             prints[kind].append(vector)
-    return np.array([source[:3] for source in sources]), {kind: np.stack(vectors) for kind, vectors in prints.items()}
+    return {kind: (np.array(origins[kind]), np.stack(vectors)) for kind, vectors in prints.items()}
 
 
 def calibrate(sources: np.ndarray, prints: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """From rows of speech to speakers: cut into pieces, group strictly, then by turns join groups and resegment."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,37 +13,25 @@ from organizer.engine.speakers.resegmentation import resegment
 from organizer.engine.speakers.rows import SECONDS, SIZE, Speech
 from organizer.engine.timeline import LONGEST_PAUSE
 
-
-@dataclass(frozen=True)
-class Settings:
-    threshold: float = 0.85
-    strictness: float = 0.1
-    sharpness: float = 0.05
-    switch: float = 0.005
-    pause_switch: float = 0.5
-    pause_full: float = 0.5
-    stretch: int = 128
-    local: float = 0.0
-    sure: float = 2.0
-    local_least: float = 2.0
-    reach: int = 4
-    spacing: int = 2
-    pause_cut: float = 1.0
-    rounds: int = 3
-    least: float = 0.8
-
-
-S = Settings()
+# Chosen by the error rate on conversations of the tuning speakers. None of them is critical.
+_REACH, _SPACING = 4, 2  # rows each side: that are compared at a cut, and that hold no other cut
+_ONE_VOICE, _STRICTNESS = 0.85, 0.1  # the cosine of one voice heard at length, and how far pieces must pass it
+_SHARPNESS = 0.05  # turns a row's length along a voice into a log-likelihood
+_SWITCH, _SWITCH_IN_PAUSE, _FULL_PAUSE = 0.005, 0.5, 0.5  # chances of a new speaker at a row, and seconds
+_STRETCH = 128  # pieces that are grouped at a time: two or three minutes
+_FIRM_SECONDS, _FIRM_ODDS = 2.0, 2.0  # for a stretch's speaker to count, and to be joined to another stretch's
+_LEAST_SECONDS = 0.8  # of a speaker
+_ROUNDS = 2
 
 
 def pieces(speech: Speech) -> np.ndarray:
     """A label for each row that changes wherever the voice might: at pauses, and where the two sides differ most."""
     vectors = speech.sums[:, :SIZE]
-    after, before = unit(moving_sum(vectors, 0, S.reach - 1)), unit(moving_sum(vectors, S.reach - 1, 0))
+    after, before = unit(moving_sum(vectors, 0, _REACH - 1)), unit(moving_sum(vectors, _REACH - 1, 0))
     novelty = np.append(np.inf, 1 - np.einsum("ij,ij->i", before[:-1], after[1:]))
-    novelty += S.pause_cut * speech.pauses.clip(0, 1)
-    around = sliding_window_view(np.pad(novelty, S.spacing), 2 * S.spacing + 1)
-    return np.cumsum((around.argmax(axis=1) == S.spacing) | (speech.pauses > LONGEST_PAUSE)) - 1
+    novelty += speech.pauses.clip(0, 1)
+    around = sliding_window_view(np.pad(novelty, _SPACING), 2 * _SPACING + 1)
+    return np.cumsum((around.argmax(axis=1) == _SPACING) | (speech.pauses > LONGEST_PAUSE)) - 1
 
 
 def _directions(groups: np.ndarray) -> np.ndarray:
@@ -53,13 +40,13 @@ def _directions(groups: np.ndarray) -> np.ndarray:
 
 def _nearness(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """By how much the cosines of `_directions` pass a threshold that is lower for groups with little speech."""
-    return these[:, :SIZE] @ those[:, :SIZE].T - np.float32(S.threshold) * these[:, SIZE:] * those[:, SIZE]
+    return these[:, :SIZE] @ those[:, :SIZE].T - np.float32(_ONE_VOICE) * these[:, SIZE:] * those[:, SIZE]
 
 
 def _nearest(speech: Speech, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Labels that give each row to one of the groups, and the confidence in each."""
-    switch = (S.switch + S.pause_switch * (speech.pauses / S.pause_full).clip(0, 1) ** 2).astype(np.float32)
-    labels, confidence = resegment(speech.sums[:, :SIZE], unit(groups[:, :SIZE]) * np.float32(S.sharpness), switch)
+    switch = (_SWITCH + _SWITCH_IN_PAUSE * (speech.pauses / _FULL_PAUSE).clip(0, 1) ** 2).astype(np.float32)
+    labels, confidence = resegment(speech.sums[:, :SIZE], unit(groups[:, :SIZE]) * np.float32(_SHARPNESS), switch)
     return renumbered(labels), confidence
 
 
@@ -77,18 +64,16 @@ def strict_groups(speech: Speech) -> np.ndarray:
     """
     cut = pieces(speech)
     groups = totals(speech.sums, cut)
-    stretches = np.array_split(groups, -(-len(groups) // S.stretch))
-    found = [clustering.agglomerate(own, _nearness, above=S.strictness, describe=_directions) for own in stretches]
+    stretches = np.array_split(groups, -(-len(groups) // _STRETCH))
+    found = [clustering.agglomerate(own, _nearness, above=_STRICTNESS, describe=_directions) for own in stretches]
     if len(found) == 1:
         return _reassigned(speech, found[0][cut])[0]
-    found = [
-        joining.join(totals(own, labels), above=S.local)[labels] for own, labels in zip(stretches, found, strict=True)
-    ]
+    found = [joining.join(totals(own, labels))[labels] for own, labels in zip(stretches, found, strict=True)]
     offsets = np.cumsum([0, *(labels.max() + 1 for labels in found[:-1])])
     labels = np.concatenate(list(map(np.add, found, offsets)))
     groups = totals(groups, labels)
-    kept = groups[groups[:, SECONDS] >= min(S.local_least, groups[:, SECONDS].max())]
-    return _nearest(speech, totals(kept, joining.join(kept, above=S.sure)))[0]
+    kept = groups[groups[:, SECONDS] >= min(_FIRM_SECONDS, groups[:, SECONDS].max())]
+    return _nearest(speech, totals(kept, joining.join(kept, above=_FIRM_ODDS)))[0]
 
 
 def _to_count(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
@@ -117,9 +102,9 @@ def label_rows(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's speaker, and the confidence in it. `join` gives the labels after joining groups of one voice."""
     labels, confidence = strict_groups(speech), np.ones(len(speech.places), np.float32)
-    for _ in range(S.rounds):
+    for _ in range(_ROUNDS):
         if labels.any():
-            labels, confidence = _reassigned(speech, join(labels), S.least)
+            labels, confidence = _reassigned(speech, join(labels), _LEAST_SECONDS)
     if count and labels.max() + 1 != count:
         labels = renumbered(_to_count(speech, labels, count))
         for _ in range(2):

@@ -13,7 +13,11 @@ from organizer.engine.speakers.rows import LENGTH, NETWORK, SECONDS, SIZE, Speec
 
 _PROBES = 24
 _SAME_AUDIO = 0.87  # the cosine of two single seconds; those of one speaker seldom pass 0.75
-P = {"rare": 30, "rarity": 1.0, "bias": 1.8, "crowd": 1.2}
+
+# The prior, chosen on conversations of the tuning speakers.
+_RARE = 1 / 30  # the share of the speech at which a group is half as likely to be a speaker of its own
+_LENIENCE = 1.7  # log-odds in favour of any join
+_CHOICE = 1.2  # log-odds against it for each e-fold of voices: the nearest of many strangers is nearer
 
 
 def groups_of(speech: Speech, labels: np.ndarray) -> np.ndarray:
@@ -43,16 +47,16 @@ def join(
     groups: np.ndarray, describe: Describe = describe, same_speaker: Affinity = same_speaker, *, above: float = 0.0
 ) -> np.ndarray:
     """A label for each group. The smaller its share of the speech, the more it takes to stay a speaker of its own."""
-    rare = groups[:, SECONDS].sum() / P["rare"]
+    rare = groups[:, SECONDS].sum() * _RARE
 
     def with_prior(some: np.ndarray) -> np.ndarray:
-        return np.column_stack([describe(some), P["bias"] + P["rarity"] * np.log1p(rare / some[:, SECONDS])])
+        return np.column_stack([describe(some), np.log1p(rare / some[:, SECONDS])])
 
     def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
         return same_speaker(these[:, :-1], those[:, :-1]) + np.maximum(these[:, -1:], those[:, -1])
 
     def raised(standing: np.ndarray) -> float:
-        return P["crowd"] * np.log(_voices(standing[:, SECONDS]))
+        return _CHOICE * np.log(_voices(standing[:, SECONDS])) - _LENIENCE
 
     return clustering.agglomerate_in_stretches(groups, affinity, above=above, raised=raised, describe=with_prior)
 

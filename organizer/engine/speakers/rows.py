@@ -26,9 +26,10 @@ ROW = CELL / ROWS_PER_CELL
 TICK = ROW / TICKS_PER_ROW
 SECONDS, LENGTH = SIZE, SIZE + 1
 
-V = {"threshold": 0.5, "sure": 0.99, "bridge": 3, "pad": 0}
 _LARGEST = 127
 _CONTEXT_FRAMES = 48  # of a block's margin: the network sees about this far
+# A phrase is speech only if the network is sure of some of it, as it seldom is of breath. Pauses of 0.3 s are bridged.
+_LIKELY, _SURE, _BRIDGE_TICKS = 0.5, 0.99, 3
 _network = Network(weights.FOLDER / f"{NETWORK}.onnx")
 
 
@@ -76,10 +77,9 @@ def find_speech(evidence: Evidence, spans: Sequence[Segment]) -> Speech:
     inside = np.zeros(len(chances), bool)
     for span in spans:
         inside[rows(span.start, span.end, TICK)] = True
-    ticks = inside & (chances > 255 * V["threshold"])
-    starts, stops = runs(moving_sum(ticks, V["bridge"], V["bridge"]) > 0)
-    ticks &= (np.maximum.reduceat(chances * ticks, starts) > 255 * V["sure"]).repeat(stops - starts)
-    ticks = inside & (moving_sum(ticks, V["pad"], V["pad"]) > 0)
+    ticks = inside & (chances > 255 * _LIKELY)
+    starts, stops = runs(moving_sum(ticks, _BRIDGE_TICKS, _BRIDGE_TICKS) > 0)
+    ticks &= (np.maximum.reduceat(chances * ticks, starts) > 255 * _SURE).repeat(stops - starts)
     if not ticks.any():
         ticks = inside
     seconds = ticks.reshape(-1, TICKS_PER_ROW).sum(axis=1, dtype=np.float32) * np.float32(TICK)
