@@ -109,7 +109,8 @@ def calibrate(space: VoiceSpace, tuning: Sequence[Session], rng: np.random.Gener
     false = []
     for name in sorted({session.corpus for session in tuning}):
         rows, one = trials(space, [session for session in tuning if session.corpus == name and not session.degraded])
-        false.append(rows[~one])
+        if not one.all():
+            false.append(rows[~one])
     sets = [terms[same], *false]
     weight = np.concatenate(
         [np.full(len(rows), 1000 / len(rows) / (len(false) if n else 1)) for n, rows in enumerate(sets)]

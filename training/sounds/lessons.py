@@ -176,11 +176,8 @@ class Workshop(Studio):
 
     def empty_rooms(self) -> Recordings:
         """Room tone and nothing else. Only its level can make it more than silence, and the network hears none."""
-        rng = self.rng
-        for _ in range(len(self.clips) // 30):
-            samples = self.room(length := round(rng.uniform(3, 18) * RATE))
-            if rng.random() < 0.25:  # the flat hiss of an amplifier, or dither, which is much like rain
-                samples = augment.equalise(rng.standard_normal(length, np.float32), rng, rng.uniform(0, 1.5))
+        for _ in range(len(self.clips) // 40):
+            samples = self.room(round(self.rng.uniform(3, 12) * RATE))
             yield Programme(augment.at_level(samples, LEVEL), []), ""
 
     def plain(self) -> Recordings:

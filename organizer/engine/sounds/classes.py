@@ -25,7 +25,7 @@ PRICES = np.array(
 )
 COMPANY = 3.0
 """The log-odds that speech loses amid nothing but music, and music amid nothing but talk."""
-NAMELESS = 0.65
+NAMELESS = 0.45
 """The chance of no name over which a faint sound is the room, and not soft rain."""
 
 _COMPANY_REACH, _ROOM_REACH = 40, 8  # cells each side
@@ -65,7 +65,8 @@ def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.nda
     heard = levels.Levels(evidence)
     move(heard.prominent, [SILENCE], ENVIRONMENT)
     no_name = np.exp(network.log_chances(evidence, network.NAME_COLUMNS)[:, 0])
-    nameless = moving_mean(no_name, _ROOM_REACH, _ROOM_REACH, heard.faint + np.float32(1e-3)) > NAMELESS
+    background = heard.faint * (chances[:, SILENCE] + chances[:, ENVIRONMENT]) + np.float32(_LEAST_CHANCE)
+    nameless = moving_mean(no_name, _ROOM_REACH, _ROOM_REACH, background) > NAMELESS
     move(heard.faint & nameless, [ENVIRONMENT], SILENCE)
     move(heard.negligible, [MUSIC, ENVIRONMENT], SILENCE)
     move(heard.empty, [SPEECH], SILENCE)
