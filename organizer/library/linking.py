@@ -18,9 +18,9 @@ TABLES = """
 CREATE TABLE newcomers (voice INTEGER PRIMARY KEY REFERENCES voices ON DELETE CASCADE, doubtful INTEGER NOT NULL);
 """
 
-# Log-odds, before the allowance for the size of the library.
-AT_ONCE = 8.0
-SETTLED = 6.0
+# Log-odds, before the allowance for the size of the library. Tuning speakers begin to be confused at about 2 less.
+AT_ONCE = 7.5
+SETTLED = 5.5
 DOUBTFUL = 0.0
 LEAD = 2.0
 """How far the best person must be ahead of one who is known to be someone else."""
@@ -28,7 +28,7 @@ LEAD = 2.0
 
 def crowd(store: Store) -> float:
     """The log-odds to ask for on top, since the more people there are, the more of them sound alike by chance."""
-    return 0.5 * math.log1p(store.value("SELECT count(*) FROM people") / 50)
+    return 0.75 * math.log1p(store.value("SELECT count(*) FROM people") / 50)
 
 
 def link(store: Store, recording: int) -> None:

@@ -23,7 +23,7 @@ KEPT_VOICES = 24
 """A person is known by this many of their voices: the confirmed ones first, then the longest."""
 
 _PROBES, _NEAREST, _CANDIDATES = 3, 48, 5
-_BEST_PAIRS_SHARE, _LUCK = 0.3, 0.7  # chosen on the tuning speakers' chapters
+_LUCK = 0.7  # log-odds that the best pair gains from each e-fold of pairs, chosen on the tuning speakers' chapters
 _FAINT = -2.0  # log-odds below which a single voiceprint does not make its person a candidate
 
 
@@ -32,9 +32,7 @@ def pooled(odds: np.ndarray) -> float:
 
     Many pairs that agree say more than one does. One very good pair is enough too: the rest may be from another room.
     """
-    mean, best = float(odds.mean()), float(odds.max())
-    agreed = (mean + _BEST_PAIRS_SHARE * (best - mean)) * (2 - odds.size**-0.25)
-    return max(agreed, best - _LUCK * math.log(odds.size))
+    return max(float(odds.mean()) * (2 - odds.size**-0.25), float(odds.max()) - _LUCK * math.log(odds.size))
 
 
 @dataclass
