@@ -22,6 +22,7 @@ from training.classic_takes import Take, measured, vectors
 from training.programmes import SOUNDS, programmes
 from training.sounds.lessons import EITHER
 
+TRAIN_MINUTES, TEST_MINUTES = 60, 30
 RECALL = {"speech": 99.43, "music": 78.98, "music without drums, notes and solo singing": 96.45, "environment": 80.95}
 ACCURACY = {"GMM": (98.93, 97.63, 98.58, 97.26), "SVM": (96.4, 97.53, 98.35, 97.12)}  # in the order of SOUNDS
 APPLAUSE = {("GMM", 7500): 98.58, ("GMM", 2500): 95.04, ("SVM", 2500): 97.56}
@@ -34,7 +35,7 @@ def _programmes(split: str, minutes: int) -> list[Evidence]:
 
 
 def class_table() -> Iterator[list[str]]:
-    plain = BayesianClassifier(as_in_the_paper([Take(0, evidence) for evidence in _programmes("train", 100)]))
+    plain = BayesianClassifier(as_in_the_paper([Take(0, evidence) for evidence in _programmes("train", TRAIN_MINUTES)]))
     classifiers = {"Six descriptors, one Gaussian": plain, "Shipped": BayesianClassifier()}
     given = {(row, name): Counter[str]() for row in RECALL for name in classifiers}
     for clip, truth in sounds.lone(corpus.clips("test"), "test", degraded=False):
@@ -69,7 +70,7 @@ def _with_kernel(both: Sides, recipe: Recipe, kernel: str) -> Callable[[np.ndarr
 
 def _systems(sound: str) -> Iterator[tuple[str, float | None, Callable[[np.ndarray], np.ndarray]]]:
     """Each one's name, its accuracy in the paper if it has one, and its score for frames."""
-    both = classic_sounds.sides(_programmes("train", 100), sound)
+    both = classic_sounds.sides(_programmes("train", TRAIN_MINUTES), sound)
     paper = {machine: figures[SOUNDS.index(sound)] for machine, figures in ACCURACY.items()}
 
     def sized(machine: classic_sounds.Machine, size: int) -> Recipe:
@@ -92,7 +93,7 @@ def _systems(sound: str) -> Iterator[tuple[str, float | None, Callable[[np.ndarr
 
 def detector_table() -> Iterator[list[str]]:
     """Each cell: our accuracy / our F-score, and the paper's accuracy in brackets. Sizes count class vectors."""
-    held, rows = _programmes("test", 30), dict[str, list[str]]()
+    held, rows = _programmes("test", TEST_MINUTES), dict[str, list[str]]()
     for sound in SOUNDS:
         frames = [vectors(evidence, sound).astype(np.float32) for evidence in held]
         right = np.concatenate([classic_sounds.truth(evidence, sound) for evidence in held])
