@@ -38,7 +38,7 @@ class Result:
     def given(self, true_class: str) -> Counter[str]:
         """The seconds that each class was given, of those whose true class is this."""
         spans = crop(self.classes, labelled(self.truth.classes(), true_class))
-        return Counter({label: total(labelled(spans, label)) for label in CLASSES})  # type: ignore[misc]
+        return Counter({label: total(labelled(spans, label)) for label in CLASSES})
 
     def names(self) -> list[str]:
         """The one that lasts longest comes first."""

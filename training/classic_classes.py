@@ -123,7 +123,8 @@ def select(known: Examples) -> np.ndarray:
     for count in (len(columns), *(count for count in FEATURE_COUNTS if count < len(columns))):
         columns = columns[:count]
         nodes = [(fit(fitting, columns), held) for fitting, held in splits]
-        columns = columns[np.argsort([-sum(_harm(node, held, column) for node, held in nodes) for column in columns])]
+        harms = [sum(_harm(node, held, column) for node, held in nodes) for column in columns.tolist()]
+        columns = columns[np.argsort(np.negative(harms))]
         tried.append((sum(_loss(node, held) for node, held in nodes), columns))
     return min(tried, key=lambda entry: entry[0])[1]
 

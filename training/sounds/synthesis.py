@@ -1,7 +1,8 @@
 """What the corpus has too little of, made up: solo singing, lone instruments, halls and room tone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import parselmouth
@@ -59,7 +60,7 @@ def sung(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
                 semitones[start:] = next(melody) + rng.normal(0, 0.2)
                 semitones[start:end] += scoop
                 stretch[start:end] = slowness * rng.choice([0.7, 1, 1, 1, 2]) if stop - first > 6 else 1
-    semitones = np.convolve(np.pad(semitones, (glide // 2, 0), "edge"), np.ones(glide // 2 + 1), "valid")
+    semitones = np.convolve(np.pad(semitones, (int(glide) // 2, 0), "edge"), np.ones(glide // 2 + 1), "valid")
     drift = np.convolve(rng.normal(0, rng.uniform(0.2, 0.9), len(hertz)), np.ones(8) / 8, "same")
     wobble = vibrato * np.sin(2 * np.pi * rate * np.cumsum(stretch) * _PITCH_STEP)
     target = key * 2 ** ((semitones / (glide // 2 + 1) + drift + wobble) / 12)
@@ -92,13 +93,14 @@ def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
     synth = tinysoundfont.Synth(samplerate=RATE)
     font = synth.sfload(str(next(similarity_notes.FOLDER.rglob("FluidR3_GM.sf2"))))
 
-    def hold(keys: Sequence[int], seconds: float) -> np.ndarray:
+    def hold(keys: Iterable[int], seconds: float) -> np.ndarray:
         for key in keys:
             synth.noteon(0, int(key), int(rng.integers(60, 120)))
         stereo = np.frombuffer(synth.generate(round(seconds * RATE)), np.float32)
         synth.notes_off()
         return stereo[::2] + stereo[1::2]
 
+    score: Sequence[tuple[Iterable[Any], float]]
     for _ in range(count):
         synth.sounds_off()
         hold([], 0.3)
@@ -113,7 +115,7 @@ def players(count: int, rng: np.random.Generator) -> Iterator[Loose]:
             tune = [([key + step], beat * rng.choice([1, 1, 2])) for step in _melody(round(4 / beat), rng)]
             score = [([key], rng.uniform(1, 4.5))] if rng.random() < 0.6 else tune
         synth.program_select(0, font, 0, int(program), drums)
-        samples = np.concatenate([hold(keys, seconds) for keys, seconds in [*score, ([], 0.4)]])
+        samples = np.concatenate([*(hold(keys, seconds) for keys, seconds in score), hold([], 0.4)])
         if peak := np.abs(samples).max():
             yield Loose.of(samples / peak, "played", "instrument", "", f"{drums} {program}")
 
