@@ -24,15 +24,20 @@ KEPT_VOICES = 24
 
 _PROBES, _NEAREST, _CANDIDATES = 3, 48, 5
 _LUCK = 0.7  # log-odds that the best pair gains from each e-fold of pairs, chosen on the tuning speakers' chapters
+# Voices in a large set, and a factor that leaves the likest tuning strangers, whose pairs average 2.8, far apart.
+_LARGE, _LARGE_AGREEMENT = 8, 1.25
 _FAINT = -2.0  # log-odds below which a single voiceprint does not make its person a candidate
 
 
 def pooled(odds: np.ndarray) -> float:
     """The log-odds that two sets of voiceprints are of one person, from those (n, m) of their pairs.
 
-    Many pairs that agree say more than one does. One very good pair is enough too: the rest may be from another room.
+    Pairs that agree say more than one does. Between two large sets they add little: strangers who sound alike do so in
+    every pair, and each set has already held together without the other.
+    One very good pair is enough too: the rest may be from another room.
     """
-    return max(float(odds.mean()) * (2 - odds.size**-0.25), float(odds.max()) - _LUCK * math.log(odds.size))
+    agreement = 2 - odds.size**-0.25 if min(odds.shape) < _LARGE else _LARGE_AGREEMENT
+    return max(float(odds.mean()) * agreement, float(odds.max()) - _LUCK * math.log(odds.size))
 
 
 @dataclass

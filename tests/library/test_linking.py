@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from organizer.library import Filter, linking
+from organizer.library.resemblance import pooled
 from tests.library import tones
 
 SURE, LIKELY, UNSURE, STRANGER = 0, 10, 20, 100
@@ -109,3 +110,8 @@ def test_a_forgotten_voice_is_not_recognised(library, add):
     [[person]] = add(library, [300])
     library.people.forget(person)
     assert add(library, [300]) != [[person]]
+
+
+def test_two_large_sets_of_voices_need_more_than_a_passing_likeness():
+    likeness = 0.7 * linking.SETTLED
+    assert pooled(np.full((1, 20), likeness)) > linking.SETTLED > pooled(np.full((20, 20), likeness))
