@@ -82,7 +82,8 @@ def known_results(method: str) -> Iterator[str]:
             queries = [clip.path for clip in clips if clip.corpus == name]
             if name == "librispeech":  # some readers have one chapter, or little beside it
                 queries = [path for path in queries if right_answers(samples, path) >= k]
-            yield f"{title}: precision at {k} of {precision(library, samples, queries, k):.1f}% ({len(queries)} queries)"
+            found = precision(library, samples, queries, k)
+            yield f"{title}: precision at {k} of {found:.1f}% ({len(queries)} queries)"
 
 
 def unseen_results() -> Iterator[str]:
