@@ -14,7 +14,7 @@ from organizer.engine.similarity.clips import Described, findable
 from organizer.engine.similarity.stage import Space
 from organizer.engine.similarity.vectors import Directions
 from organizer.engine.timeline import CLASSES, TRACKS, Segment, Timeline
-from organizer.library import evidence, timelines
+from organizer.library import evidence
 from organizer.library.filters import Clause, among
 from organizer.library.store import Store
 
@@ -67,7 +67,7 @@ def shown(store: Store, recording: int) -> Timeline:
 
 def update(store: Store, recording: int) -> None:
     """Make the index hold the recording's clips as they are now."""
-    stored, method = evidence.load(store, recording), timelines.method_of(store, recording)
+    stored, method = evidence.load(store, recording), evidence.method_of(store, recording)
     described = findable(stored, method, shown(store, recording)) if stored and method else []
     names = {each.space.name for each in described}
     for gone in set(store.column("SELECT space FROM indexed WHERE recording = ?", [recording])) - names:

@@ -10,7 +10,7 @@ from organizer.engine.similarity import fingerprint
 from organizer.engine.similarity.clips import sounds
 from organizer.engine.similarity.fingerprint import Copy, Landmarks
 from organizer.engine.timeline import Segment
-from organizer.library import clips, evidence, timelines
+from organizer.library import clips, evidence
 from organizer.library.filters import among
 from organizer.library.matches import Duplicate
 from organizer.library.store import Store
@@ -71,7 +71,7 @@ def _candidates(store: Store, marks: Landmarks) -> dict[int, int]:
 
 
 def _sound_alike(store: Store, recording: int, ours: Evidence, theirs: Evidence, copy: Copy) -> bool:
-    method = timelines.method_of(store, recording)
+    method = evidence.method_of(store, recording)
     if not method or method.similarity.model not in theirs.models:
         return True
     span = Segment(max(0.0, -copy.offset), max(0.0, -copy.offset) + copy.seconds)

@@ -29,7 +29,7 @@ _UTTERANCES_A_WRITE = 2000
 
 def update(store: Store, recording: int) -> None:
     """Describe the recording's new voices and its corrections. `settle` brings the rest of each person to bear."""
-    method, stored = timelines.method_of(store, recording), evidence.load(store, recording)
+    method, stored = evidence.method_of(store, recording), evidence.load(store, recording)
     if not (method and stored):
         return
     judge, turns = method.emotion, timelines.turns(store, recording)
@@ -105,7 +105,7 @@ def _outdated(store: Store, person: int) -> Iterator[tuple[int, int, EmotionJudg
     )
     for _, group in groupby(rows, itemgetter(0)):
         _, voices, recordings, contexts, corrected = zip(*group, strict=True)
-        if not (method := timelines.method_of(store, recordings[0])):
+        if not (method := evidence.method_of(store, recordings[0])):
             continue
         samples = _samples(store, voices)
         prototypes = _by_emotion(b"".join(corrected), samples[voices[0]].shape[1])

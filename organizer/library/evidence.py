@@ -14,8 +14,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from organizer.engine import methods
 from organizer.engine.evidence import Evidence
 from organizer.engine.grid import CELL
+from organizer.engine.methods import Method
 from organizer.engine.timeline import Segment
 from organizer.library.store import EVIDENCE, Store
 
@@ -79,6 +81,12 @@ def load(store: Store, recording: int) -> Evidence | None:
             except SafetensorError:
                 path.unlink()
     return None
+
+
+def method_of(store: Store, recording: int) -> Method | None:
+    """The method that can decide again on the recording's evidence, if this version has it."""
+    models = store.value("SELECT models FROM analyses WHERE recording = ?", [recording])
+    return methods.behind(tuple(json.loads(models))) if models else None
 
 
 def name_for(audio: str, models: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from organizer.engine import downloads, methods
 from organizer.engine.methods import Method
 from organizer.engine.similarity.clips import Described, example
 from organizer.engine.timeline import Segment
-from organizer.library import clips, evidence, timelines, times
+from organizer.library import clips, evidence, times
 from organizer.library.errors import BadRequest
 from organizer.library.matches import Clip, Outside
 from organizer.library.recordings import Recordings
@@ -32,7 +32,7 @@ class Examples:
         if isinstance(span, Outside):
             return self._outside(span)
         recording, start, end = span_of(self._store, span)
-        stored, method = evidence.load(self._store, recording), timelines.method_of(self._store, recording)
+        stored, method = evidence.load(self._store, recording), evidence.method_of(self._store, recording)
         if not (stored and method):
             return self._outside(Outside(self._recordings.path(recording), start, end))
         return example(stored, method, clips.shown(self._store, recording), Segment(start, end))

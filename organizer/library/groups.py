@@ -8,7 +8,7 @@ import numpy as np
 from organizer.engine.similarity import layout
 from organizer.engine.similarity.stage import Space
 from organizer.engine.timeline import CLASSES, Segment, union
-from organizer.library import clips, timelines
+from organizer.library import clips, evidence
 from organizer.library.filters import Clause, among
 from organizer.library.matches import Clip, Group
 from organizer.library.store import Store
@@ -29,7 +29,7 @@ _SHUFFLED = "(recording * 40503 + CAST(start * 10 AS INTEGER)) * 2654435761 % 42
 def commonest_space(store: Store) -> Space | None:
     """The space of sound descriptors that most of the library is in."""
     for recording in store.column("SELECT min(recording) FROM analyses GROUP BY models ORDER BY count(*) DESC"):
-        if method := timelines.method_of(store, recording):
+        if method := evidence.method_of(store, recording):
             return method.similarity.space
     return None
 

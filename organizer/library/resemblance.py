@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from organizer.engine.stages import Diarizer
-from organizer.library import timelines
+from organizer.library import evidence
 from organizer.library.filters import among
 from organizer.library.store import Store
 
@@ -77,7 +77,7 @@ class Gallery:
             vectors = _stacked(blobs)
             shelf = self._shelves.setdefault(kind, _Shelf(vectors[:0]))
             shelf.extend(voices, vectors)
-            methods = (timelines.method_of(self._store, recording) for recording in reversed(recordings))
+            methods = (evidence.method_of(self._store, recording) for recording in reversed(recordings))
             shelf.judge = shelf.judge or next((method.speakers for method in methods if method), None)
 
     def of_voices(self, voices: Collection[int]) -> Prints:

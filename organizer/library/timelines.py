@@ -9,8 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from organizer.engine import decide, methods
-from organizer.engine.methods import Method
+from organizer.engine import decide
 from organizer.engine.timeline import CLASSES, LONGEST_PAUSE, Segment, Track, labelled, merge, subtract
 from organizer.library import evidence, upkeep, voices
 from organizer.library.errors import LibraryError
@@ -27,12 +26,6 @@ SLIVER = 1.0
 
 Shown = tuple[Segment, int, bool]
 """A segment, its voice or 0, and whether it is a correction."""
-
-
-def method_of(store: Store, recording: int) -> Method | None:
-    """The method that can decide again on the recording's evidence, if this version has it."""
-    models = store.value("SELECT models FROM analyses WHERE recording = ?", [recording])
-    return methods.behind(tuple(json.loads(models))) if models else None
 
 
 def found(store: Store, recording: int, track: Track) -> list[Segment]:
@@ -208,7 +201,7 @@ def _bridged(store: Store, recording: int, shown: list[Shown]) -> list[Shown]:
 
 
 def _count_again(store: Store, recording: int, count: int | None) -> None:
-    stored, method = evidence.load(store, recording), method_of(store, recording)
+    stored, method = evidence.load(store, recording), evidence.method_of(store, recording)
     if not (stored and method):
         raise LibraryError("This recording must be analysed again before its speakers can be counted anew.")
     speech = subtract(labelled(found(store, recording, "class"), "speech"), voices.forgotten_spans(store, recording))
