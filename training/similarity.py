@@ -43,7 +43,7 @@ class Examples:
 def _rerecorded(samples: np.ndarray, rng: np.random.Generator, stretch: float) -> np.ndarray:
     """A little higher or lower, after a pause or none, in another room, with another microphone and some noise."""
     samples = soxr.resample(samples, RATE, RATE * rng.uniform(1 - stretch, 1 + stretch), "LQ")
-    samples = np.pad(samples, (rng.choice([0, rng.integers(RATE // 2)]), 0))
+    samples = np.pad(samples, (int(rng.choice([0, int(rng.integers(RATE // 2))])), 0))
     if rng.random() < 0.5:
         rooms = augment.rooms("train")
         samples = augment.reverberate(samples, rooms[rng.integers(len(rooms))], rng.uniform(0.05, 0.7))
@@ -130,8 +130,8 @@ def fit(sets: dict[str, Examples]) -> dict[str, np.ndarray]:
         within[name] = _scatter(standard - means[classes])
         between[name] = _scatter(means[classes] - standard.mean(axis=0))
         total[name] = _scatter(standard)
-    unsteady = _scatter(np.vstack(sets["sounds"].strays) / scale)
-    signal, noise = (sum(SHARES[name] * scatters[name] for name in sets) for scatters in (total, within))
+    unsteady = _scatter(sets["sounds"].strays.reshape(-1, len(scale)) / scale)
+    signal, noise = (np.sum([SHARES[name] * each[name] for name in sets], axis=0) for each in (total, within))
     axes = [_axes(signal, noise + unsteady, GENERAL), _axes(between["notes"], within["notes"], MUSICAL)]
     projection = np.hstack(axes) / scale[:, None]
     return _heads(sets, mean, projection) | {"mean": mean, "projection": projection}

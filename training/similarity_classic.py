@@ -16,7 +16,8 @@ def main() -> None:
     for kind in ("speech", "music", "environment"):
         clips = corpus.clips("train", kind=kind)
         for number in rng.choice(len(clips), CLIPS_OF_A_KIND, replace=False):
-            features = np.vstack(frame_features(next(blocks_of(clips[number].samples()[: SECONDS * corpus.RATE]))))
+            cells = frame_features(next(blocks_of(clips[number].samples()[: SECONDS * corpus.RATE])))
+            features = cells.reshape(-1, cells.shape[2])
             frames.append(features[features[:, -1] > features[:, -1].max() - 60])  # some clips hold runs of zeros
     heard = np.vstack(frames)
     corpus.MODELS.mkdir(exist_ok=True)
