@@ -16,8 +16,8 @@ _SAME_AUDIO = 0.87  # the cosine of two single seconds; those of one speaker sel
 
 # The prior, chosen on conversations of the tuning speakers.
 _RARE = 1 / 30  # the share of the speech at which a group is half as likely to be a speaker of its own
-_LENIENCE = 1.7  # log-odds in favour of any join
-_CHOICE = 1.2  # log-odds against it for each e-fold of voices: the nearest of many strangers is nearer
+_LENIENCE = 1.0  # log-odds in favour of any join
+_CHOICE = 0.9  # log-odds against it for each e-fold of voices: the nearest of many strangers is nearer
 
 
 def groups_of(speech: Speech, labels: np.ndarray) -> np.ndarray:
