@@ -94,8 +94,8 @@ def stitched(
     conversations = []
     for number, count in enumerate(counts):
         rng = np.random.default_rng([seed, number, count, pace == "long"])
-        cast = {str(name): _turns(by_speaker[name], pace, rng) for name in rng.choice(names, count, replace=False)}
-        samples, reference = _take_turns(cast, seconds or 20 + (22 if pace == "long" else 12) * count, quieter, rng)
+        voices = {str(name): _turns(by_speaker[name], pace, rng) for name in rng.choice(names, count, replace=False)}
+        samples, reference = _take_turns(voices, seconds or 20 + (22 if pace == "long" else 12) * count, quieter, rng)
         rooms = augment.rooms(split)
         samples = augment.reverberate(samples, rooms[rng.integers(len(rooms))], wet=0.4)
         if music:
@@ -121,16 +121,16 @@ def _turns(clips: list[corpus.Clip], pace: str, rng: np.random.Generator) -> Ite
 
 
 def _take_turns(
-    cast: dict[str, Iterator[tuple[np.ndarray, np.ndarray]]], seconds: float, quieter: float, rng: np.random.Generator
+    voices: dict[str, Iterator[tuple[np.ndarray, np.ndarray]]], seconds: float, quieter: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, list[Segment]]:
     """Everyone speaks once; after that, anyone but the last speaker who has something left to say."""
-    names = list(cast)
+    names = list(voices)
     gains = 10 ** ((rng.uniform(-3, 3, len(names)) - quieter * (np.arange(len(names)) == 0)) / 20)
     sounds, states = [np.zeros(50 * HOP)], [np.full(50, -1)]
     unheard, left, speaker = list(rng.permutation(len(names))), set(range(len(names))), -1
     while left and (unheard or sum(map(len, states)) * FRAME_STEP < seconds):
         speaker = unheard.pop() if unheard else rng.choice(sorted(left - {speaker} or left))
-        if (turn := next(cast[names[speaker]], None)) is None:
+        if (turn := next(voices[names[speaker]], None)) is None:
             left.remove(speaker)
             continue
         pause = rng.integers(10, 60)
@@ -172,9 +172,10 @@ def score(conversations: Sequence[Conversation], found: Sequence[Sequence[Segmen
         hits += _changes_found(conversation.reference, turns)
         changes += len(_changes(conversation.reference)) + len(_changes(turns))
         counts += len({turn.label for turn in turns}) == len({turn.label for turn in conversation.reference})
+    seconds = metric.accumulated_
     missed, false, confused = (
-        metric[part] / metric["total"] for part in ("missed detection", "false alarm", "confusion")
+        seconds[part] / seconds["total"] for part in ("missed detection", "false alarm", "confusion")
     )
-    right = metric["correct"] / (metric["correct"] + metric["confusion"] or 1)
+    right = seconds["correct"] / (seconds["correct"] + seconds["confusion"] or 1)
     change_f = 2 * hits / changes if changes else 1.0
     return Scores(abs(metric), missed, false, confused, right, change_f, counts / len(conversations))

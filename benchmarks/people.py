@@ -44,7 +44,7 @@ def enter(store: Store, method: Method, heard: Sequence[Voice], *, link: bool = 
         recording = store.run("INSERT INTO recordings (audio, duration) VALUES (hex(randomblob(16)), 1)")
         analysis = "INSERT INTO analyses (recording, models, warnings, evidence) VALUES (?, ?, '[]', '')"
         store.run(analysis, [recording, json.dumps(method.models)])
-        ids = []
+        ids: list[int] = []
         for voice in heard:
             row = "INSERT INTO voices (recording, seconds, turns, spans) VALUES (?, ?, '', ?)"
             ids.append(store.run(row, [recording, voice.seconds, json.dumps([[len(ids), len(ids) + 1]])]))

@@ -96,7 +96,10 @@ class Examples:
         rng = self.rng
         sessions = self.speech.sessions[rng.choice(len(self.shares), size - silent, p=self.shares)]
         speeds = rng.choice(len(STRETCHES), len(sessions), p=_STRETCH_SHARES)
-        made = [self._spoken(*session[1:], STRETCHES[speed]) for session, speed in zip(sessions, speeds, strict=True)]
+        made = [
+            self._spoken(first, stop, STRETCHES[speed])
+            for (_, first, stop), speed in zip(sessions, speeds, strict=True)
+        ]
         made += [(self._silence(), np.zeros(FRAMES, bool)) for _ in range(silent)]
         log_mel = np.stack(
             [spectrum.log_mel(spectrum.power_spectra(samples)) + self._microphone() for samples, _ in made]
@@ -106,7 +109,7 @@ class Examples:
 
     def _spoken(self, first: int, stop: int, stretch: int) -> tuple[np.ndarray, np.ndarray]:
         rng = self.rng
-        frame = rng.integers(first, stop - stretch // HOP)
+        frame = int(rng.integers(first, stop - stretch // HOP))
         bins = spectrum_at_speed(self.speech, frame, stretch)
         active = self.speech.active[frame + np.arange(FRAMES) * stretch // LENGTH]
         if rng.random() < 0.6:
@@ -114,7 +117,7 @@ class Examples:
         samples = scipy.fft.irfft(bins, LENGTH)
         if rng.random() < 0.2:  # a short turn
             cut = rng.integers(FRAMES // 5, FRAMES * 3 // 5)
-            start = rng.choice([0, FRAMES - cut])
+            start = rng.integers(2) * (FRAMES - cut)
             samples[start * HOP : (start + cut) * HOP] = active[start : start + cut] = 0
         if rng.random() < 0.7:
             samples += self._background() * np.float32(10 ** (-rng.uniform(3, 35) / 20))

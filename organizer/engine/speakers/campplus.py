@@ -37,7 +37,7 @@ def excerpts(speech: Speech, labels: np.ndarray) -> list[np.ndarray]:
     # Among the long ones, the golden ratio picks evenly through time.
     order = sorted(range(len(found)), key=lambda number: (-min(len(found[number]), 12), number * 0.618 % 1))
     spoken, heard = np.bincount(labels), np.zeros(labels.max() + 1)
-    ranked = []
+    ranked: list[tuple[float, np.ndarray]] = []
     for excerpt in (found[number] for number in order):
         group = labels[excerpt[0]]
         if heard[group] < _GROUP_SECONDS and (len(excerpt) >= _SHORTEST_ROWS or not ranked):
