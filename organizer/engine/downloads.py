@@ -23,6 +23,8 @@ QUICK_FAILURE = 2.0
 REST_AFTER_SLOW_FAILURE = 3600.0
 REST_AFTER_REFUSAL = 7 * 86_400.0
 
+_USUAL_FOLDER = platformdirs.user_cache_path("audio-organizer", False) / "models"
+
 
 class ModelError(Exception):
     """A model could not be had. The message is for users."""
@@ -33,7 +35,7 @@ class _Refused(ModelError):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("ORGANIZER_MODELS") or platformdirs.user_cache_path("audio-organizer", False) / "models")
+    return Path(os.environ.get("ORGANIZER_MODELS") or _USUAL_FOLDER)
 
 
 @dataclass(frozen=True)
