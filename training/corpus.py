@@ -14,7 +14,7 @@ from organizer.engine.grid import RATE
 from organizer.engine.timeline import Segment
 
 ROOT = Path(__file__).resolve().parent.parent
-CORPUS = Path(os.environ.get("ORGANIZER_CORPUS", ROOT.parent / "shared" / "corpus"))
+CORPUS = Path(os.environ.get("ORGANIZER_CORPUS", ROOT.parent / "shared" / "corpus")).resolve()
 MODELS = ROOT / "resources" / "models"
 WORK = ROOT / ".work"
 """Decoded audio, features and checkpoints. Ignored by git, and safe to delete."""
