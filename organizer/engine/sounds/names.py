@@ -7,6 +7,7 @@ opinion is joined with that of a kernel regression on the traits of the surround
 from functools import cache
 
 import numpy as np
+from scipy.special import log_softmax
 
 from organizer.engine import weights
 from organizer.engine.evidence import Evidence
@@ -53,7 +54,7 @@ def _log_chances(evidence: Evidence, opinions: np.ndarray, cells: np.ndarray) ->
         ]
     )
     votes[:, 0] = (votes[:, 0] - EAGERNESS).clip(0)
-    return network.normalised(NETWORK_WEIGHT * opinions[cells] + KERNEL_WEIGHT * votes)
+    return log_softmax(NETWORK_WEIGHT * opinions[cells] + KERNEL_WEIGHT * votes, axis=1)
 
 
 def named(evidence: Evidence, classes: np.ndarray) -> list[Segment]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from scipy.special import log_softmax
 
 from organizer.engine import weights
 from organizer.engine.blocks import Block
@@ -72,9 +73,4 @@ def stored(evidence: Evidence, columns: slice) -> np.ndarray:
 
 
 def log_chances(evidence: Evidence, columns: slice) -> np.ndarray:
-    return normalised(stored(evidence, columns))
-
-
-def normalised(logits: np.ndarray) -> np.ndarray:
-    """The logarithms of chances that add up to 1 in each row."""
-    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+    return log_softmax(stored(evidence, columns), axis=1)
