@@ -19,6 +19,7 @@ Raise: TypeAlias = Callable[[np.ndarray], float]
 """How much more affinity it takes to be joined, given the groups as they stand. Those that have gone are zeros."""
 
 _AT_ONCE = 256  # groups whose pairs are all compared: about five minutes of pieces
+_MOST_COPIED = 2_000_000  # values that are sorted at once: two hours of rows
 _NEARLY, _LEAST_ALIKE = 0.8, 0.6  # the second is for when hardly any voice is heard twice
 
 
@@ -37,7 +38,11 @@ def totals(sums: np.ndarray, labels: np.ndarray, count: int | None = None) -> np
     """The sum of the rows with each label that occurs, or with each one under `count`. A label of -1 is none."""
     order = labels.argsort(kind="stable")
     starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    added = np.add.reduceat(sums[order], starts)
+    if sums.size > _MOST_COPIED and sums.ndim > 1:
+        parts = np.array_split(sums, min(sums.shape[1], sums.size // _MOST_COPIED + 1), axis=1)
+        added = np.hstack([np.add.reduceat(columns[order], starts) for columns in parts])
+    else:
+        added = np.add.reduceat(sums[order], starts)
     if count is None:
         return added
     found = np.zeros((count, *sums.shape[1:]), added.dtype)

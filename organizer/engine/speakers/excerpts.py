@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from organizer.engine.features.windows import moving_sum
+from organizer.engine.features.windows import by_stretches, moving_sum
 from organizer.engine.runs import runs
 from organizer.engine.speakers import clustering
 from organizer.engine.speakers.clustering import renumbered, totals, unit
@@ -90,12 +90,15 @@ def candidates(speech: Speech) -> list[np.ndarray]:
 
 def pieces(speech: Speech) -> np.ndarray:
     """A label for each row that changes wherever the voice might: at pauses, and where the two sides differ most."""
-    vectors = speech.sums[:, :SIZE]
-    after, before = unit(moving_sum(vectors, 0, _REACH - 1)), unit(moving_sum(vectors, _REACH - 1, 0))
-    novelty = np.concatenate([[np.inf], 1 - np.einsum("ij,ij->i", before[:-1], after[1:])])
-    novelty += speech.pauses.clip(0, 1)
+    novelty = by_stretches(_novelty, speech.sums[:, :SIZE], _REACH) + speech.pauses.clip(0, 1)
     around = sliding_window_view(np.pad(novelty, _SPACING), 2 * _SPACING + 1)
     return np.cumsum((around.argmax(axis=1) == _SPACING) | (speech.pauses > LONGEST_PAUSE)) - 1
+
+
+def _novelty(vectors: np.ndarray) -> np.ndarray:
+    """The cosine distance between the rows before each one, and those from it on."""
+    after, before = unit(moving_sum(vectors, 0, _REACH - 1)), unit(moving_sum(vectors, _REACH - 1, 0))
+    return np.append(np.inf, 1 - np.vecdot(before[:-1], after[1:]))
 
 
 def _strict_groups(speech: Speech) -> np.ndarray:

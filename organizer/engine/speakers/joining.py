@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from organizer.engine import weights
-from organizer.engine.features.windows import moving_sum
+from organizer.engine.features.windows import by_stretches
 from organizer.engine.speakers import clustering, comparison
 from organizer.engine.speakers.clustering import reliability, totals, unit
 from organizer.engine.speakers.embeddings import LENGTH, SECONDS, SIZE
@@ -137,12 +137,21 @@ def _voices(seconds: np.ndarray) -> float:
 def _without_echoes(speech: Speech, labels: np.ndarray) -> np.ndarray:
     """The sum of the rows with each label. Audio that is played again, like a jingle, adds no seconds of evidence."""
     groups = totals(speech.sums, labels)
-    seconds = unit(moving_sum(speech.sums[:, :SIZE], 2, 1))
     for label in np.flatnonzero(groups[:, SECONDS] > 2):
-        own = seconds[labels == label]
-        echoes = own[:: -(-len(own) // _PROBES)] @ own.T > _SAME_AUDIO
-        groups[label, SECONDS] *= np.mean(1 / (np.diff(echoes, prepend=False).sum(axis=1) / 2).clip(1))
+        groups[label, SECONDS] *= np.mean(1 / _playings(speech, np.flatnonzero(labels == label)))
     return groups
+
+
+def _playings(speech: Speech, rows: np.ndarray) -> np.ndarray:
+    """For a few seconds from among some rows, how often each is heard in them."""
+    probes = _seconds_at(speech, rows[:: -(-len(rows) // _PROBES)])
+    echoes = by_stretches(lambda some: _seconds_at(speech, some) @ probes.T > _SAME_AUDIO, rows, 0)
+    return (np.diff(echoes.T, prepend=False).sum(axis=1) / 2).clip(1)
+
+
+def _seconds_at(speech: Speech, rows: np.ndarray) -> np.ndarray:
+    """The direction of the second of speech around each of some rows."""
+    return unit(speech.sums[(rows + np.arange(-2, 2)[:, None]).clip(0, len(speech) - 1), :SIZE].sum(axis=0))
 
 
 def _moments(vectors: np.ndarray, seconds: np.ndarray, shared: np.ndarray) -> np.ndarray:

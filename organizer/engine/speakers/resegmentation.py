@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 _STRETCH, _OVERLAP = 96, 16  # rows. The model forgets within a few, so stretches are decoded side by side
-_MOST_VALUES = 2_000_000
+_MOST_VALUES = 500_000  # log-likelihoods that are decoded at once. Each takes about 60 bytes meanwhile
 
 
 class Lookup(NamedTuple):

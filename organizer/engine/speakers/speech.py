@@ -11,7 +11,7 @@ from organizer.engine.features.windows import moving_sum
 from organizer.engine.grid import rows
 from organizer.engine.runs import runs
 from organizer.engine.speakers import segmentation
-from organizer.engine.speakers.embeddings import SIZE
+from organizer.engine.speakers.embeddings import LENGTH, SECONDS, SIZE
 from organizer.engine.speakers.rows import TICK, TICKS_PER_ROW
 from organizer.engine.speakers.sides import sides_of
 from organizer.engine.timeline import Segment
@@ -100,6 +100,7 @@ def find_speech(evidence: Evidence, spans: Sequence[Segment], *, segmented: bool
     alone = seconds * ~segmentation.overlapped_rows(overlap)
     places = np.flatnonzero(alone if alone.any() else seconds)
     quiet = np.cumsum(1 - inside * chances * ~overlap, dtype=float)[places * TICKS_PER_ROW + TICKS_PER_ROW // 2] * TICK
-    vectors = evidence["voice_rows"].reshape(-1, SIZE)[places].astype(np.float32)
-    sums = np.column_stack([vectors, seconds[places], np.linalg.norm(vectors, axis=1)])
+    sums = np.empty((len(places), SIZE + 2), np.float32)
+    sums[:, :SIZE], sums[:, SECONDS] = evidence["voice_rows"].reshape(-1, SIZE)[places], seconds[places]
+    sums[:, LENGTH] = np.sqrt(np.vecdot(sums[:, :SIZE], sums[:, :SIZE]))
     return Speech(places, sums, np.diff(quiet, prepend=-np.inf), sides_of(evidence, places), ticks, local)
