@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from organizer.engine.blocks import Block
-from organizer.engine.evidence import Arrays, Evidence, concatenate
+from organizer.engine.evidence import Evidence, Growing
 from organizer.engine.features.waveform import measure_peaks
 from organizer.engine.grid import CELL_SAMPLES, HOP, RATE
 from organizer.engine.stages import Model, Read, Revisits
@@ -26,8 +26,8 @@ def measure(
     work, or raise, to end it.
     """
     numbered, chosen = enumerate(blocks), list(models)
-    decoding, failed = threading.Lock(), threading.Event()
-    parts: dict[int, Arrays] = {}
+    decoding, keeping, failed = threading.Lock(), threading.Lock(), threading.Event()
+    measured = Growing()
     lengths: list[int] = []
 
     def take() -> tuple[int, Block] | None:
@@ -37,9 +37,11 @@ def measure(
     def work() -> None:
         try:
             for number, block in iter(take, None):
-                parts[number] = measure_peaks(block)
+                part = measure_peaks(block)
                 for model in chosen:
-                    parts[number] |= model.measure(block)
+                    part |= model.measure(block)
+                with keeping:
+                    measured.add(number, part)
                 length = min(block.cells * CELL_SAMPLES, block.filled - block.core.start * HOP)
                 lengths.append(length)
                 progress(length / RATE)
@@ -52,7 +54,7 @@ def measure(
         work()
         for other in others:
             other.result()
-    return Evidence(sum(lengths) / RATE, concatenate(parts[number] for number in sorted(parts)))
+    return Evidence(sum(lengths) / RATE, measured.arrays())
 
 
 def revisited(evidence: Evidence, model: Model, speech: Sequence[Segment], read: Read, workers: int = 1) -> Evidence:
