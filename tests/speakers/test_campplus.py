@@ -77,11 +77,11 @@ def start_again():
 @pytest.mark.parametrize("date_kept", [False, True])
 def test_a_damaged_8_bit_graph_fails_no_analysis(converted, date_kept):
     assert start_again() and start_again() and len(converted) == 1
-    right, graph = campplus_model.embed(np.arange(RATE) % 90), campplus_model._in_8_bits(downloads.CAMPLUS.path)
+    right, graph = campplus_model.embed([np.arange(RATE) % 90]), campplus_model._in_8_bits(downloads.CAMPLUS.path)
     status = graph.stat()
     graph.write_bytes(bytes(status.st_size))
     os.utime(graph, ns=(status.st_atime_ns, status.st_mtime_ns + (0 if date_kept else 10**9)))
-    assert start_again() and np.array_equal(campplus_model.embed(np.arange(RATE) % 90), right)
+    assert start_again() and np.array_equal(campplus_model.embed([np.arange(RATE) % 90]), right)
     assert date_kept or (len(converted) == 2 and model_cache.holds(graph, thorough=True))
 
 
@@ -155,7 +155,9 @@ def test_campplus_passes_its_check_and_finds_who_spoke_when(talk):
     assert isinstance(diarizer, CamDiarizer)
     excerpt, published = talk.samples[RATE : 4 * RATE], Network(downloads.CAMPLUS.path)
     assert (
-        0.98 < campplus_model.embed(excerpt) @ unit(published(campplus_model._features(excerpt)[None])[0][0]) < 0.9999
+        0.98
+        < campplus_model.embed([excerpt])[0] @ unit(published(campplus_model._features(excerpt)[None])[0][0])
+        < 0.9999
     )
     scores = score([talk], [diarizer.diarize(*hear(diarizer, talk.samples))])
     assert scores.count_right == 1 and scores.error < 0.05

@@ -1,8 +1,10 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pytest
 
+from organizer.engine.features.windows import by_stretches, moving_sum
 from organizer.engine.speakers import clustering, resegmentation
 from organizer.engine.speakers.clustering import unit
 
@@ -57,3 +59,12 @@ def test_resegmenting_in_stretches_overrules_noise_and_keeps_every_turn():
     vectors = np.eye(4)[truth] + np.random.default_rng(0).normal(0, 0.5, (2000, 4))
     labels, _ = resegmentation.resegment(vectors, 4 * np.eye(4), np.full(2000, 0.02))
     assert np.mean(vectors.argmax(axis=1) == truth) < 0.85 < 0.97 < np.mean(labels == truth)
+
+
+@pytest.mark.parametrize("rows", [1, 4096, 4099, 30_000])
+def test_a_long_recording_is_summed_in_parts_as_it_would_be_whole(rows):
+    rng = np.random.default_rng(rows)
+    values, labels = rng.integers(-9, 9, (rows, 94)).astype(np.float32), rng.integers(-1, 5, rows)
+    around = partial(moving_sum, before=3, after=2)
+    assert np.array_equal(by_stretches(around, values, 3), around(values))
+    assert np.array_equal(clustering.totals(values, labels, 5), (labels == np.arange(5)[:, None]) @ values)

@@ -9,10 +9,11 @@ import pytest
 from benchmarks.speakers.corrections import corrected, named
 from benchmarks.speakers.scoring import score
 from organizer.engine import downloads, methods
+from organizer.engine.blocks import blocks_of
 from organizer.engine.evidence import Evidence
 from organizer.engine.grid import RATE
 from organizer.engine.plan import Made, replaces
-from organizer.engine.speakers import embeddings
+from organizer.engine.speakers import embeddings, segmentation
 from organizer.engine.speakers.campplus import CamDiarizer
 from organizer.engine.speakers.voiceprint import SegmentedVoiceDiarizer, VoiceDiarizer
 from organizer.engine.timeline import Segment, by_label, crop, labelled, overlapped, subtract, total
@@ -125,3 +126,15 @@ def test_a_new_name_for_one_turn_of_a_single_voice_spreads_no_further(corpus):
     given = [Segment(20, 24, "Someone")]
     moves = plain.moves(evidence, [*subtract(turns, given), *given], given)
     assert labelled(turns, "Speaker 1") == turns and total(move.span for move in moves) < 2
+
+
+@pytest.mark.parametrize("silent", [(0,), (1,), (0, 2), (0, 1, 2)])
+def test_windows_without_a_voice_are_passed_over_and_the_rest_heard_as_before(talks, segmented, silent):
+    [block] = blocks_of(talks["gap"].samples[: 27 * RATE])
+    windows = np.arange(block.cells) // segmentation.WINDOW_CELLS
+    voiced = ~np.isin(windows, silent)
+    whole, part = (
+        segmentation.measure_local_speakers(block, cells)["local_speakers"] for cells in (windows >= 0, voiced)
+    )
+    assert not part[~voiced].any()
+    assert np.abs(part[voiced].astype(int) - whole[voiced]).sum() <= 0.05 * whole[voiced].sum()

@@ -14,6 +14,7 @@ FREQUENCIES = np.fft.rfftfreq(FFT_SIZE, 1 / RATE).astype(np.float32)
 MEL_BANDS = 80
 POWER_FLOOR = 1e-14  # below the quantisation noise of 24-bit audio in a mel band
 
+_AT_ONCE = 200  # frames. So few stay in the processor's cache, which more than halves the time
 _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
@@ -26,10 +27,12 @@ def frames(samples: np.ndarray, length: int = WINDOW) -> np.ndarray:
 def power_spectra(samples: np.ndarray) -> np.ndarray:
     """Power (frames, 257) of Hann-windowed frames, as float32."""
     framed = frames(samples)
-    padded = np.zeros((len(framed), FFT_SIZE), np.float32)
-    np.multiply(framed, _HANN, out=padded[:, :WINDOW])
-    magnitude = np.abs(scipy.fft.rfft(padded, overwrite_x=True))
-    return np.square(magnitude, out=magnitude)
+    padded, power = np.zeros((_AT_ONCE, FFT_SIZE), np.float32), np.empty((len(framed), len(FREQUENCIES)), np.float32)
+    for first in range(0, len(framed), _AT_ONCE):
+        own = power[first : first + _AT_ONCE]
+        np.multiply(framed[first : first + _AT_ONCE], _HANN, out=padded[: len(own), :WINDOW])
+        np.square(np.abs(scipy.fft.rfft(padded[: len(own)]), out=own), out=own)
+    return power
 
 
 @cache
@@ -46,4 +49,6 @@ def mel_filters(bands: int = MEL_BANDS, fft_size: int = FFT_SIZE) -> np.ndarray:
 
 def log_mel(power: np.ndarray, bands: int = MEL_BANDS) -> np.ndarray:
     """Natural logarithm (frames, bands) of mel-band power, at the recording's own level."""
-    return np.log(power @ mel_filters(bands) + np.float32(POWER_FLOOR))
+    mel = power @ mel_filters(bands)
+    mel += np.float32(POWER_FLOOR)
+    return np.log(mel, out=mel)

@@ -22,6 +22,7 @@ from organizer.engine.timeline import Segment
 KIND = "campplus"
 
 _FIRST_SHARE = 0.7  # of the excerpts are spread over the voices. The rest go where those leave most doubt
+_BATCH = 4  # excerpts, each of which then takes a fifth less time. They share their rounding, at no cost in accuracy
 _BYTE_SCALE = 400  # a unit vector's values stay within a byte
 _HERE = 128  # in "campplus_cells", for a row whose excerpt is stored in its own cell; 0 is for a row in none
 
@@ -41,13 +42,14 @@ def _embedded(speech: Speech, chosen: Sequence[np.ndarray], read: Read, duration
         return span[np.isin(np.arange(places[0], places[-1] + 2), places).repeat(round(ROW * RATE))[: len(span)]]
 
     order, vectors = np.argsort([own[0] for own in chosen]), np.zeros((len(chosen), SIZE), np.float32)
+    batches = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
     with ThreadPoolExecutor(workers) as pool:
         heard = []
-        for number in order:
-            heard.append(pool.submit(campplus_model.embed, samples(number)))
+        for batch in batches:
+            heard.append(pool.submit(campplus_model.embed, [samples(number) for number in batch]))
             wait(heard[-2 * workers - 1 : -2 * workers])  # or a day's excerpts would all be in memory
-    for number, own in zip(order, heard, strict=True):
-        vectors[number] = own.result()
+    for batch, own in zip(batches, heard, strict=True):
+        vectors[batch] = own.result()
     return vectors
 
 

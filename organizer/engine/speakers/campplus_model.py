@@ -1,6 +1,7 @@
 """CAM++ (3D-Speaker, Apache-2.0): a voiceprint from two seconds of audio, at ten times the built-in cost."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -55,9 +56,9 @@ def _features(samples: np.ndarray) -> np.ndarray:
     return features - features.mean(axis=0)
 
 
-def embed(excerpt: np.ndarray) -> np.ndarray:
-    """The unit voiceprint of a piece of audio, which is cut or repeated to two seconds."""
-    return unit(_network(_fastest(downloads.CAMPLUS.path))(_features(excerpt)[None])[0][0])
+def embed(excerpts: Sequence[np.ndarray]) -> np.ndarray:
+    """The unit voiceprints (n, SIZE) of pieces of audio, each of which is cut or repeated to two seconds."""
+    return unit(_network(_fastest(downloads.CAMPLUS.path))(np.stack([_features(one) for one in excerpts]))[0])
 
 
 def _test_signal() -> np.ndarray:

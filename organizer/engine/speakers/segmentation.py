@@ -28,22 +28,30 @@ _LEVELS = 15  # of a stored chance. So few compress well
 _network = cache(Network)
 
 
-def measure_local_speakers(block: Block) -> Arrays:
-    """The chance (cells, 3, ticks) that each local speaker talks."""
+def measure_local_speakers(block: Block, voiced: np.ndarray) -> Arrays:
+    """The chance (cells, 3, ticks) that each local speaker talks. Only windows with a `voiced` cell are heard."""
+    stored = np.zeros((block.cells, 3, _TICKS), np.uint8)
+    wanted = np.logical_or.reduceat(voiced, np.arange(0, block.cells, WINDOW_CELLS))
+    if wanted.any():
+        stored[wanted.repeat(WINDOW_CELLS)[: block.cells]] = np.rint(_heard(block, np.flatnonzero(wanted)) * _LEVELS)
+    return {"local_speakers": stored}
+
+
+def _heard(block: Block, numbers: np.ndarray) -> np.ndarray:
+    """The chances (cells, 3, ticks) in some of the block's windows."""
     first = block.core.start // FRAMES_PER_CELL * CELL_SAMPLES
-    starts = first + np.arange(0, block.cells, WINDOW_CELLS) * CELL_SAMPLES
+    starts = first + numbers * WINDOW_CELLS * CELL_SAMPLES
     length = min(WINDOW_CELLS * CELL_SAMPLES + 2 * _MARGIN, len(block.samples))
     starts = (starts - _MARGIN).clip(0, len(block.samples) - length)
     windows = np.stack([block.samples[start : start + length] for start in starts])
     windows /= np.abs(windows).max(axis=1, keepdims=True) + np.float32(1e-9)
     chances = np.exp(_network(downloads.SEGMENTATION.path)(windows[:, None])[0]) @ _POWERSET
 
-    ticks = np.arange(block.cells * _TICKS)
-    window = ticks // (WINDOW_CELLS * _TICKS)
+    ticks = np.flatnonzero(np.isin(np.arange(block.cells * _TICKS) // (WINDOW_CELLS * _TICKS), numbers))
+    window = np.arange(len(ticks)) // (WINDOW_CELLS * _TICKS)
     middles = first + (ticks + 0.5) * TICK * RATE - starts[window]
     frames = np.rint((middles - _FIELD_SAMPLES / 2) / _FRAME_SAMPLES).astype(int).clip(0, chances.shape[1] - 1)
-    by_cell = chances[window, frames].reshape(block.cells, _TICKS, -1).transpose(0, 2, 1)
-    return {"local_speakers": np.rint(by_cell * _LEVELS).astype(np.uint8)}
+    return chances[window, frames].reshape(-1, _TICKS, 3).transpose(0, 2, 1)
 
 
 def local_speakers(evidence: Evidence, cells: slice = slice(None)) -> np.ndarray:

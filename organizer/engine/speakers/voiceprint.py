@@ -24,6 +24,8 @@ from organizer.engine.speakers.turns import to_turns
 from organizer.engine.stages import Move
 from organizer.engine.timeline import Segment, by_label, crop
 
+_VOICED = 0.5  # each phrase that the segmentation model hears in the tuning conversations reaches 0.7 somewhere
+
 
 def cohort_and_trait(vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A voice's cohort score, and its trait across recordings: being a child's, since children sound much alike."""
@@ -42,8 +44,10 @@ class VoiceDiarizer:
     """Whether the segmentation model hears the recording too."""
 
     def measure(self, block: Block) -> Arrays:
-        local = segmentation.measure_local_speakers(block) if self.segmented else {}
-        return embeddings.measure_voice(block) | sides.measure_channels(block) | local
+        arrays = embeddings.measure_voice(block) | sides.measure_channels(block)
+        if self.segmented:
+            arrays |= segmentation.measure_local_speakers(block, arrays["voice_speech"].max(axis=1) > _VOICED * 255)
+        return arrays
 
     def speech(self, evidence: Evidence, spans: Sequence[Segment]) -> Speech:
         return find_speech(evidence, spans, segmented=self.segmented)
