@@ -1,7 +1,7 @@
 """Deciding a recording's turns again around the user's corrections, by clustering with constraints."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,12 +19,16 @@ from organizer.engine.speakers.speech import Speech
 from organizer.engine.stages import Move
 from organizer.engine.timeline import LONGEST_PAUSE, Segment, by_label, crop, subtract
 
-# Chosen on the tuning conversations, by correcting their longest errors.
-_LOYALTY = 2.0  # log-odds against joining groups that have different speakers now
-_ALIKE, _EACH_SPAN = 0.5, 1.0  # log-odds over which two people sound as one, and what each given span adds
+# All were chosen on the tuning conversations, by correcting their longest errors. These are log-odds:
+_LOYALTY = 2.0  # against joining groups that have different speakers now
 _STAY, _GIVEN = 1.0, 50.0  # for each row's keeping the speaker of its group, and the one that the user gave it
-_MANY_SPANS, _MANY_SECONDS, _PLAINLY, _NEAR = 3, 6.0, 1.0, -4.5  # the last two are log-odds
-_UNLIKE, _STRANGER = 3.0, -2.0  # log-odds
+_ALIKE, _EACH_SPAN = 0.5, 1.0  # over which two people sound as one, and what each given span adds to that
+_PLAINLY = 1.0  # over which given speech is plainly in a speaker's voice
+_NEAR = -4.5  # over which two speakers might be one
+_UNLIKE = 3.0  # by which given speech must be liker someone else than its target, to be a slip
+_STRANGER = -2.0  # under which a speaker is none of the targets
+
+_MANY_SPANS, _MANY_SECONDS = 3, 6.0  # given to one target, before a whole speaker follows
 _TYPICAL_SECONDS = 2.0  # of a group that stands for its speaker
 _LEAST_SECONDS = 0.5  # of a move
 
@@ -55,51 +59,90 @@ def _labels(speech: Speech, spans: Sequence[Segment], names: list[str]) -> np.nd
     return np.where(speaking.sum(axis=1) == 1, speaking.argmax(axis=1), -1)
 
 
+class _Given:
+    """How the speech that each speaker was given compares with the rest of everyone's.
+
+    Arrays have a row for each speaker. A target is one who was given some.
+    """
+
+    def __init__(self, groups: Groups, speakers: np.ndarray, given: np.ndarray, spans: np.ndarray) -> None:
+        """For each group, its speaker and whether it was given; and for each speaker, how many spans they were."""
+        taught, rest = (_by_speaker(groups, np.where(some, speakers, -1), len(spans)) for some in (given, ~given))
+        self.spans, self.targets = spans, spans > 0
+        self._everyone = np.arange(len(spans))
+        self._seconds, self._has_rest = taught[:, SECONDS], rest[:, SECONDS] > 0
+        self._well_known = rest[:, SECONDS] > 2 * self._seconds
+        self._likeness = np.where(self._has_rest, groups.same_speaker(taught, rest), -np.inf)
+        """Log-odds (target, speaker) that what the target was given is the voice of the rest of a speaker's speech."""
+        self._likest = self._likeness.argmax(axis=1)
+        self._near_likest = groups.same_speaker(rest, rest)[self._everyone, self._likest] > _NEAR
+        self._apart = groups.same_speaker(taught, taught) < _ALIKE
+
+    def are_examples(self) -> np.ndarray:
+        """What a target was given stands for their voice, unless they are well known and it is liker another's."""
+        return ~self._well_known | (self._likest == self._everyone)
+
+    def are_slips(self) -> np.ndarray:
+        """What sounds far more like someone else than like a target who is well known is a slip, or an imitation."""
+        own = self._likeness.diagonal()
+        liker_another = self._likeness.max(axis=1) > np.maximum(own + _UNLIKE, 0)
+        return self._well_known & liker_another & ((own < 0) | ~self._near_likest)
+
+    def were_two(self) -> np.ndarray:
+        """A speaker from whom two new people with different voices were taken was the two of them."""
+        new = np.flatnonzero(self.targets & ~self._well_known & (self._seconds > 0))
+        sources = self._likest[new]
+        shared = self._apart[np.ix_(new, new)] & (sources[:, None] == sources)
+        return np.isin(self._everyone, sources[shared.any(axis=1)]) & ~self.targets
+
+    def mergers(self) -> Iterator[tuple[int, int]]:
+        """When turn after turn that is plainly one speaker's voice is given to another like it, the two are one.
+
+        Gives each such speaker, and the target.
+        """
+        insisted = (self.spans >= _MANY_SPANS) & (self._seconds >= _MANY_SECONDS)
+        plainly = self._likeness.max(axis=1) > _PLAINLY
+        targets = np.flatnonzero(insisted & plainly & self._has_rest & self._near_likest & ~self.targets[self._likest])
+        return zip(self._likest[targets], targets, strict=True)
+
+
 def _regrouped(
     speech: Speech, excerpts: Excerpts, now: np.ndarray, pinned: np.ndarray, spans: np.ndarray
 ) -> np.ndarray:
-    """The seed groups, joined until each speaker has one. Speech moves only between two whose voices then differ."""
+    """Each row's speaker, once the seed groups have been joined until each speaker has one."""
     count = len(spans)
-    cells = renumbered(
-        np.where(pinned >= 0, -1 - pinned, diarization.seed_groups(speech, excerpts) * (count + 1) + now + 1)
-    )
-    groups, firsts = Groups.of(speech, excerpts, cells), np.unique(cells, return_index=True)[1]
+    labels = _seeds(speech, excerpts, now, pinned, count)
+    groups, firsts = Groups.of(speech, excerpts, labels), np.unique(labels, return_index=True)[1]
     speakers, given = now[firsts], pinned[firsts] >= 0
-    taught, rest = (
-        groups.described(totals(groups.sums, np.where(some, speakers, -1), count)) for some in (given, ~given)
-    )
-    # Log-odds (target, speaker) that what the target was given is the voice of the rest of a speaker's speech.
-    likeness = np.where(rest[:, SECONDS] > 0, groups.same_speaker(taught, rest), -np.inf)
-    known, near = rest[:, SECONDS] > 2 * taught[:, SECONDS], groups.same_speaker(rest, rest) > _NEAR
-    # What sounds far more like someone else than like a target who is well known may be a slip, or an imitation.
-    likest, own = likeness.argmax(axis=1), likeness.diagonal()
-    odd = known & (likeness.max(axis=1) > np.maximum(own + _UNLIKE, 0)) & ((own < 0) | ~near[range(count), likest])
-    telling = np.where(odd, 0, spans)
+    said = _Given(groups, speakers, given, spans)
 
-    anchored, unlike = _anchors(
-        groups, speakers, given & (~known | (likest == np.arange(count)))[speakers], given, spans > 0
-    )
-    new = np.flatnonzero((spans > 0) & ~known & (taught[:, SECONDS] > 0))
-    divided = _sources_of_two(groups, taught, new, likest) & (spans == 0) & ~unlike
+    anchored, strangers = _anchors(groups, speakers, given & said.are_examples()[speakers], given, said.targets)
+    divided = said.were_two() & ~strangers
     owners = _joined(groups, np.where(divided[anchored], -1, anchored), np.where(given, -1, speakers), count)
-    whole = groups.described(totals(groups.sums, owners, count))
-    alike = (groups.same_speaker(whole, whole) > _ALIKE + _EACH_SPAN * telling) & ~divided[:, None]
-    found = np.where((telling[owners] > 0) & ~alike[speakers, owners] & ~given, owners, speakers)
 
-    # When turn after turn that is plainly one speaker's voice is given to another like it, the two are one.
-    for target in np.flatnonzero((spans >= _MANY_SPANS) & (taught[:, SECONDS] >= _MANY_SECONDS)):
-        source = likest[target]
-        if likeness[target, source] > _PLAINLY and rest[target, SECONDS] and near[target, source] and not spans[source]:
-            found[speakers == source] = target
-    return np.where(now >= 0, found[cells], -1)
+    allowed = _may_move(groups, owners, np.where(said.are_slips(), 0, spans), divided)
+    found = np.where(allowed[speakers, owners] & ~given, owners, speakers)
+    for source, target in said.mergers():
+        found[speakers == source] = target
+    return np.where(now >= 0, found[labels], -1)
 
 
-def _sources_of_two(groups: Groups, taught: np.ndarray, new: np.ndarray, likest: np.ndarray) -> np.ndarray:
-    """The speakers from whom two `new` people with different voices were taken. Such a speaker was the two of them."""
-    apart = groups.same_speaker(taught, taught)[np.ix_(new, new)] < _ALIKE
-    sources = np.zeros(len(taught), bool)
-    sources[likest[new][(apart & (likest[new, None] == likest[new])).any(axis=1)]] = True
-    return sources
+def _seeds(speech: Speech, excerpts: Excerpts, now: np.ndarray, pinned: np.ndarray, count: int) -> np.ndarray:
+    """Each row's group: one for all that a target was given, and the diarizer's own, cut so that each has a speaker."""
+    by_speaker = diarization.seed_groups(speech, excerpts) * (count + 1) + now + 1
+    return renumbered(np.where(pinned >= 0, -1 - pinned, by_speaker))
+
+
+def _by_speaker(groups: Groups, speakers: np.ndarray, count: int) -> np.ndarray:
+    """The description of each speaker's groups together. Those of speaker -1 are left out."""
+    return groups.described(totals(groups.sums, speakers, count))
+
+
+def _may_move(groups: Groups, owners: np.ndarray, spans: np.ndarray, divided: np.ndarray) -> np.ndarray:
+    """(from, to): speech moves only to a target, and only if the two voices then differ or the first is `divided`."""
+    whole = _by_speaker(groups, owners, len(spans))
+    alike = groups.same_speaker(whole, whole) > _ALIKE + _EACH_SPAN * spans
+    return (spans > 0) & (divided[:, None] | ~alike)
 
 
 def _anchors(
@@ -114,13 +157,14 @@ def _anchors(
     members = {speaker: np.flatnonzero(speakers == speaker) for speaker in sorted(set(speakers.tolist()) - {-1})}
     for speaker, own in members.items():
         if targets[speaker]:
-            anchored[own[np.lexsort([-seconds[own], given[own], ~examples[own]])[0]]] = speaker
+            anchored[min(own, key=lambda group: (not examples[group], given[group], -seconds[group]))] = speaker
     described, unlike = groups.described(groups.sums), np.zeros(len(targets), bool)
     likeness = groups.same_speaker(described, described[anchored >= 0]).max(axis=1)
     for speaker, own in members.items():
         if not targets[speaker]:
             typical = seconds[own] >= min(max(_TYPICAL_SECONDS, seconds[own].sum() / 10), seconds[own].max())
-            anchored[least := own[np.lexsort([likeness[own], ~typical])[0]]] = speaker
+            least = own[typical][likeness[own[typical]].argmin()]
+            anchored[least] = speaker
             unlike[speaker] = likeness[least] < _STRANGER
     return anchored, unlike
 
@@ -128,6 +172,7 @@ def _anchors(
 def _joined(groups: Groups, anchored: np.ndarray, speakers: np.ndarray, count: int) -> np.ndarray:
     """The speaker of the anchor that each group ends with. No two anchors are joined."""
     width, one_hot = groups.sums.shape[1], np.eye(count + 1, count, dtype=np.float32)
+    # Further columns, which add up as groups join: the number of anchors, and the seconds of each present speaker.
     notes = [anchored >= 0, one_hot[speakers] * groups.sums[:, SECONDS, None]]
 
     def affinity(these: np.ndarray, those: np.ndarray) -> np.ndarray:
@@ -167,11 +212,10 @@ def _as_moves(
             part for target, some in by_label(crop(spans, own[source])).items() for part in subtract(some, own[target])
         ]
         if names.index(source) not in labels:  # nothing is left of them but scraps, which go with the nearest move
-            taken += [
-                replace(
-                    scrap, label=min(spans, key=lambda span: max(span.start - scrap.end, scrap.start - span.end)).label
-                )
-                for scrap in subtract(own[source], taken)
-            ]
+            taken += [replace(scrap, label=_nearest(spans, scrap).label) for scrap in subtract(own[source], taken)]
         found += [Move(span, source) for span in subtract(taken, given)]
     return sorted(found)
+
+
+def _nearest(spans: Sequence[Segment], to: Segment) -> Segment:
+    return min(spans, key=lambda span: max(span.start - to.end, to.start - span.end))
