@@ -60,8 +60,14 @@ class Projector:
     @property
     def in_step(self) -> bool:
         """Whether the picture is that of this very moment, and has been made for the screen as it is now."""
+        return self._in_step_with(self._moment())
+
+    def _moment(self) -> Moment | None:
+        return self._player.sounding or self._still
+
+    def _in_step_with(self, moment: Moment | None) -> bool:
         picture = self.picture
-        return picture.shows(self._player.sounding or self._still) and picture.screen == self._screen
+        return picture.shows(moment) and picture.screen == self._screen
 
     def close(self) -> None:
         self._closing = True
@@ -71,8 +77,7 @@ class Projector:
     def _run(self) -> None:
         while not self._closing:
             self._woken.clear()
-            moment = self._player.sounding or self._still
-            if not (self.picture.shows(moment) and self.picture.screen == self._screen):
+            if not self._in_step_with(moment := self._moment()):
                 self.picture = self._make(moment, self._screen)
                 if not self._closing:
                     self._changed()
