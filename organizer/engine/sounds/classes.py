@@ -16,6 +16,7 @@ SILENCE, SPEECH, MUSIC, ENVIRONMENT = range(len(CLASSES))
 
 # These four were tuned on held-out clips and programmes. Missing speech is the worst error: all else is built on it.
 LEANING = np.array([0.5, 0.5, 0.0, 0.0], np.float32)
+"""Log-odds added to each class."""
 PENALTIES = np.array(
     [
         [0.0, 0.3, 1.75, 1.75],
@@ -24,6 +25,7 @@ PENALTIES = np.array(
         [1.75, 2.0, 4.0, 0.0],
     ]
 )
+"""Log-odds that a change between two classes costs."""
 CONTEXT = 3.0
 """The log-odds that speech loses amid nothing but music, and music amid nothing but talk."""
 NAMELESS = 0.45
@@ -65,7 +67,7 @@ def _judged_against_recording(chances: np.ndarray, evidence: Evidence) -> np.nda
 
     heard = levels.Levels(evidence)
     move(heard.prominent, [SILENCE], ENVIRONMENT)
-    roomlike = [0, 1 + network.names().index("room")]
+    roomlike = [0, 1 + network.names().index("room")]  # the first column stands for no name
     no_name = np.exp(network.log_chances(evidence, network.NAME_COLUMNS)[:, roomlike]).sum(axis=1)
     background = heard.faint * (chances[:, SILENCE] + chances[:, ENVIRONMENT]) + np.float32(_LEAST_CHANCE)
     nameless = moving_mean(no_name, _ROOM_REACH, _ROOM_REACH, background) > NAMELESS

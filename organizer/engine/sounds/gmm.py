@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LEAST_EXPONENT = -60  # far below it, float32 is subnormal, and sums of such numbers are slow
+
 
 def log_sum_exp(logs: np.ndarray) -> np.ndarray:
     """Over the first axis."""
     top = logs.max(axis=0)
-    return top + np.log(np.exp(np.maximum(logs - top, -60)).sum(axis=0))
+    return top + np.log(np.exp(np.maximum(logs - top, LEAST_EXPONENT)).sum(axis=0))
 
 
 @dataclass(frozen=True)

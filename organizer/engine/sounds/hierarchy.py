@@ -25,6 +25,9 @@ FILTER_REACH = 2  # cells each side whose segments the post filter averages
 LEAST_DROP = 10.0  # dB under the loud parts. What is nearer to them is no pause, however steady: it may be rain
 QUIET_ROOM = -55.0  # dBFS: a steady noise that never rises over this is silence, even with nothing louder to go by
 _FLOOR_REACH = 20  # cells each side in which the background is looked for
+_FLOOR, _LOUD = 15, 80  # percentiles: of the cells in that reach, and of the events
+_EVENT = 12  # dB over the floor
+_RANGE = 45  # dB, past which a difference in level says no more
 
 
 def chain(odds: np.ndarray) -> np.ndarray:
@@ -47,10 +50,10 @@ def silence_features(evidence: Evidence) -> np.ndarray:
     """(cells, SILENCE_FEATURES). Levels count from the recording's loud parts and from the background nearby."""
     low, high = levels(evidence)
     padded = np.pad(np.where(low > DIGITAL_SILENCE, low, high), _FLOOR_REACH, "edge")
-    floor = np.percentile(np.lib.stride_tricks.sliding_window_view(padded, 2 * _FLOOR_REACH + 1), 15, axis=1)
-    events = high[high > floor + 12]
-    loud = np.percentile(events if len(events) > 1 else high, 80)
-    relative = [(loud - high).clip(0, 45), np.log((high - floor).clip(1, 45))]
+    floor = np.percentile(np.lib.stride_tricks.sliding_window_view(padded, 2 * _FLOOR_REACH + 1), _FLOOR, axis=1)
+    events = high[high > floor + _EVENT]
+    loud = np.percentile(events if len(events) > 1 else high, _LOUD)
+    relative = [(loud - high).clip(0, _RANGE), np.log((high - floor).clip(1, _RANGE))]
     return np.column_stack([*relative, evidence["class_texture"]]).astype(np.float32)
 
 

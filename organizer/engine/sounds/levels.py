@@ -17,6 +17,11 @@ QUIET_ROOM = -55.0  # dBFS: and this is usual
 FAINTEST_TREBLE = -70.0  # dBFS: shaped dither stays below it
 TREBLE_EXCESS = 15.0  # dB over the octave below 8 kHz; white noise sampled at 192 kHz reaches 13.4
 
+_FOREGROUND, _FLOOR = 98, 5  # percentiles of a recording's cells
+_PROMINENT, _FAINTEST_SHRILL, _NEGLIGIBLE = 8, 35, 60  # dB under the foreground
+_FAINT = 15  # dB over the floor
+_ONLY_TREBLE = 40  # dB over all that lies below 8 kHz
+
 
 def measure(block: Block) -> Arrays:
     """The level up to 8 kHz, in the octave below that, and above it, in whole decibels."""
@@ -35,14 +40,15 @@ class Levels:
 
     def __init__(self, evidence: Evidence) -> None:
         level, top_octave, treble = evidence[KEY].T + np.float32(_LOWEST)
-        foreground = np.percentile(np.maximum(level, treble), 98)
+        foreground = np.percentile(np.maximum(level, treble), _FOREGROUND)
         self.empty = level < EMPTY
-        self.negligible = self.empty | (level < foreground - 60)
-        floor = np.percentile(level[~self.empty], 5) if not self.empty.all() else EMPTY
-        self.faint = level < min(floor + 15, QUIET_ROOM)
+        self.negligible = self.empty | (level < foreground - _NEGLIGIBLE)
+        floor = np.percentile(level[~self.empty], _FLOOR) if not self.empty.all() else EMPTY
+        self.faint = level < min(floor + _FAINT, QUIET_ROOM)
         """As faint as a room's tone, or a creaking chair in the pause of a meeting."""
-        self.prominent = level > max(LOUD_ROOM, foreground - 8)
+        self.prominent = level > max(LOUD_ROOM, foreground - _PROMINENT)
         """Too loud to be the background of anything else."""
-        self.shrill = treble > np.maximum(top_octave + TREBLE_EXCESS, max(FAINTEST_TREBLE, foreground - 35))
+        faintest = max(FAINTEST_TREBLE, foreground - _FAINTEST_SHRILL)
+        self.shrill = treble > np.maximum(top_octave + TREBLE_EXCESS, faintest)
         """Something sounds above 8 kHz that is more than the hiss going on upwards."""
-        self.only_shrill = self.shrill & (treble > level + 40)
+        self.only_shrill = self.shrill & (treble > level + _ONLY_TREBLE)

@@ -32,8 +32,9 @@ LEAST_CHANCE, VAGUENESS = (0.25, 0.75), (0.35, 0.08)
 """For a brief sound and a long one: the chance that a leaf needs, and how much more a branch needs."""
 LEAST_CHANCE_AMID_TALK = 0.7
 """The bumps and rustles of a meeting are each a little like something."""
-PENALTY = 0.3
-_TALK = 0.1  # of a recording's cells
+PENALTY, PAUSE_PENALTY = 0.3, 0.02
+"""What a change of name costs, or a name on a cell that cannot have one; and a name that is held through a pause."""
+_TALK = 0.1  # the share of a recording's cells that must be speech, for it to be talk
 _CELLS_AT_ONCE = 512
 
 
@@ -44,7 +45,7 @@ def _prototypes() -> np.ndarray:
 
 @cache
 def _tree() -> np.ndarray:
-    """(no name and the names, names): whether the first lies on the second, or is it."""
+    """(no name and the names, names): whether the row's name is the column's, or lies below it."""
     names = network.names()
     return np.array([[own in taxonomy.below(name) for name in names] for own in ["", *names]], np.float32)
 
@@ -62,7 +63,7 @@ def _chances(evidence: Evidence, opinions: np.ndarray, cells: np.ndarray) -> tup
         likeness = windows[np.searchsorted(near, own)] @ windows.T
         shares = ((likeness - ALIKE[0]) / (ALIKE[1] - ALIKE[0])).clip(0, 1) * (abs(own[:, None] - near) <= STEADY_REACH)
         seconds.append(shares.sum(axis=1) * CELL)
-        shares *= 10 ** (decibels[near] / 40)
+        shares *= traits.weight(decibels[near])
         chances.append(softmax(shares @ scores / shares.sum(axis=1, keepdims=True), axis=1) @ _tree())
     return np.concatenate(chances), np.concatenate(seconds)
 
@@ -81,9 +82,9 @@ def named(evidence: Evidence, classes: np.ndarray) -> list[Segment]:
         least, vagueness = least.clip(LEAST_CHANCE_AMID_TALK), vagueness.clip(None, VAGUENESS[1])
 
     gains = np.zeros_like(opinions)
-    gains[:, 1:] = np.where(heard, -PENALTY, -PENALTY / 15)[:, None]
+    gains[:, 1:] = np.where(heard, -PENALTY, -PAUSE_PENALTY)[:, None]
     gains[cells, 1:] = chances[cells, 1:] - least - vagueness * np.isin(names, list(taxonomy.BRANCHES))
-    running = np.flatnonzero((gains >= 0).any(axis=0))
-    path = running[best_path(gains[:, None, running], PENALTY * (1 - np.eye(len(running))))[:, 0]]
+    candidates = np.flatnonzero((gains >= 0).any(axis=0))
+    path = candidates[best_path(gains[:, None, candidates], PENALTY * (1 - np.eye(len(candidates))))[:, 0]]
     confidence = chances[np.arange(len(path)), path]
     return to_segments(path * heard, [None, *names], step=CELL, duration=evidence.duration, confidence=confidence)

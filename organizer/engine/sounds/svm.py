@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from organizer.engine.sounds.gmm import LEAST_EXPONENT
+
 _POINTS_AT_ONCE = 256  # keeps the kernel matrix in the cache
 
 
@@ -24,9 +26,8 @@ class Svm:
         )
         extended = np.column_stack([points, np.ones_like(points[:, 0]), _squares(points)])
         parts = np.split(extended, range(_POINTS_AT_ONCE, len(points), _POINTS_AT_ONCE))
-        return (
-            np.concatenate([np.exp(np.maximum(part @ vectors.T, -60)) @ self.multipliers for part in parts]) + self.bias
-        )
+        kernels = (np.exp(np.maximum(part @ vectors.T, LEAST_EXPONENT)) for part in parts)
+        return np.concatenate([kernel @ self.multipliers for kernel in kernels]) + self.bias
 
     def arrays(self) -> dict[str, np.ndarray]:
         return dict(vars(self))

@@ -18,14 +18,16 @@ LONGEST_REACH = 4
 """Cells each side. A sound is judged over windows about as long as its examples."""
 WINDOWS_AN_EXAMPLE = 8
 EXAMPLE_WEIGHT = 40.0
+"""That of a piece of background is 1."""
 
 # Tuned on classes of ESC-50 that the traits were fitted without.
 PENALTY = 0.3
+"""The SVM's C."""
 LOOKALIKES = 0.01
 """The share of the background, nearest the examples, that is left out because it may be the sound itself."""
 LEEWAY, LEEWAY_FOR_ONE = 0.2, 0.5
 """Added to the margin. The fewer the examples, the less of a sound's variety they show."""
-_STEEPNESS = 5.0
+_STEEPNESS = 5.0  # log-odds for each unit of margin
 
 _QUIETER = 25.0  # dB under a window's loudest cell, past which a cell is a pause and not the sound
 _FAINT_LIKENESS = 0.15  # a cosine

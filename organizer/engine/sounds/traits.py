@@ -10,6 +10,7 @@ from organizer.engine.sounds.network import standard_cues
 KEY = "sound_traits"
 LENGTH = 256
 GAMMA = 1.0
+"""Of the Gaussian kernel, which naming and teaching share."""
 _STEP = 1 / 3  # of a row's root mean square: the best for 16 levels of a normal variable
 NORM = LENGTH**0.5 / _STEP
 """The length of an unpacked row, to within rounding."""
@@ -40,14 +41,20 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def weight(decibels: np.ndarray) -> np.ndarray:
+    """How much a cell counts among others: the root of its amplitude, so that one bang does not outweigh the rest."""
+    return 10 ** (decibels / 40)
+
+
 def around(cells: np.ndarray, reach: int, count: int) -> np.ndarray:
+    """The cells (len(cells), 2 * reach + 1) within reach of each. At the ends, the first or last of `count` repeats."""
     return (cells[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)
 
 
 def pooled(stored: np.ndarray, decibels: np.ndarray, cells: np.ndarray, reach: int) -> np.ndarray:
     """The direction of the traits around each of some cells, in which louder cells count for more."""
     needed = np.unique(around(cells, reach, len(stored)))
-    weighted = unpacked(stored[needed]) * 10 ** (decibels[needed, None] / 40)
+    weighted = unpacked(stored[needed]) * weight(decibels[needed, None])
     firsts, stops = np.searchsorted(needed, [cells - reach, cells + reach + 1])
     sums = np.zeros((len(cells), LENGTH), np.float32)
     for offset in range(2 * reach + 1):
