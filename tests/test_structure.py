@@ -39,7 +39,14 @@ def test_the_wheel_has_every_package():
 
 
 def test_training_does_not_import_benchmarks():
-    assert not [path for path in (ROOT / "training").rglob("*.py") if "from benchmarks" in path.read_text("utf-8")]
+    graph = grimp.build_graph("training", include_external_packages=True, cache_dir=None)
+    assert "organizer" in graph.modules and "benchmarks" not in graph.modules
+
+
+def test_the_shipped_sound_models_can_be_measured_without_the_packages_for_training():
+    script = """import sys, benchmarks.papers, benchmarks.sounds.tracks, benchmarks.sounds.unseen
+print(*sys.modules.keys() & {"torch", "parselmouth", "tinysoundfont"})"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split() == []
 
 
 def test_reading_a_library_loads_neither_numpy_nor_the_decoder(tmp_path):

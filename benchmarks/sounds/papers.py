@@ -15,13 +15,14 @@ from organizer.engine.evidence import Evidence
 from organizer.engine.measure import measure
 from organizer.engine.sounds.arias import AriasDetector
 from organizer.engine.sounds.hierarchy import BayesianClassifier
+from organizer.engine.sounds.network import SOUNDS
 from training import corpus
+from training.sounds.answers import EITHER
 from training.sounds.classic import detectors
 from training.sounds.classic.classes import as_in_the_paper
 from training.sounds.classic.detectors import Recipe, Sides
 from training.sounds.classic.takes import Take, measured, vectors
-from training.sounds.lessons import EITHER
-from training.sounds.programmes import SOUNDS, programmes
+from training.sounds.studio import stitched
 
 TRAIN_MINUTES, TEST_MINUTES = 60, 30
 RECALL = {"speech": 99.43, "music": 78.98, "music without drums, notes and solo singing": 96.45, "environment": 80.95}
@@ -31,7 +32,7 @@ APPLAUSE = {("GMM", 7500): 98.58, ("GMM", 2500): 95.04, ("SVM", 2500): 97.56}
 
 @cache
 def _programmes(split: str, minutes: int) -> list[Evidence]:
-    made = programmes(split, minutes // 2)
+    made = stitched(split, minutes // 2)
     return [Evidence(programme.duration, measured(programme)) for programme in made]
 
 

@@ -15,7 +15,7 @@ from organizer.engine import downloads, weights
 from organizer.engine.blocks import blocks_of
 from organizer.engine.evidence import Arrays, Evidence, concatenate
 from organizer.engine.grid import RATE
-from organizer.engine.sounds import levels, taught, traits
+from organizer.engine.sounds import levels, taught, taxonomy, traits
 from organizer.engine.sounds.cues import cues
 from organizer.engine.sounds.network import standardised
 from organizer.engine.timeline import Segment
@@ -87,12 +87,12 @@ def main() -> None:
         given = some([clip for clip in instruments if clip.label == label], EXAMPLES)
         pool = [clip for clip in (*instruments, *everyday, *others) if clip not in given]
         trials.append(list(trial(given, pool, evidence, weights.load("traits")["background"])))
-    report(f"10 instruments among {len(pool)} clips", trials)
+    report(f"{len(trials)} instruments among {len(pool)} clips", trials)
 
     heard, scales = lessons.load(lessons.PARTS)
     trials, pool = [], [*everyday, *others]
     for quarter in range(QUARTERS):
-        model = fit_traits(heard, tuple(1 + programmes.names().index(name) for name in sounds[quarter::QUARTERS]))
+        model = fit_traits(heard, tuple(1 + taxonomy.NAMES.index(name) for name in sounds[quarter::QUARTERS]))
         evidence = described(arrays, scales, model)
         trials += [list(trial(given, pool, evidence, model["background"])) for given in examples[quarter::QUARTERS]]
     report(f"{len(examples)} everyday sounds among {len(pool)} clips", trials)

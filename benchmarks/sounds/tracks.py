@@ -17,13 +17,14 @@ from organizer.engine.grid import RATE
 from organizer.engine.measure import measure
 from organizer.engine.methods import Method
 from organizer.engine.sounds import taxonomy
+from organizer.engine.sounds.network import SOUNDS
 from organizer.engine.timeline import Segment, crop, gaps, labelled, subtract, total, union
 from organizer.engine.tracks import CLASSES
 from training import augment, corpus
 from training.corpus import Clip
-from training.sounds import programmes, synthesis
+from training.sounds import programmes, studio, surroundings
 from training.sounds.material import held_out
-from training.sounds.programmes import LEVEL, SOUNDS, UNNAMED, Programme
+from training.sounds.programmes import LEVEL, UNNAMED, Programme
 
 PROGRAMMES = 30
 SPEECH_CLIPS = 700
@@ -104,7 +105,7 @@ def report_clips(results: Sequence[tuple[Clip, Result]]) -> None:
 
     talk = families["speech", "all"]
     minutes = sum(result.truth.duration for result in talk) / 60
-    alarms = [false_alarms(talk, labels) for labels in (REACTIONS, ["music"], programmes.names())]
+    alarms = [false_alarms(talk, labels) for labels in (REACTIONS, ["music"], taxonomy.NAMES)]
     print(
         f"  in {minutes:.0f} min of talk, false: {alarms[0]} laughs or applauses, {alarms[1]} music, {alarms[2]} names"
     )
@@ -166,7 +167,7 @@ def quiet(clips: Sequence[Clip]) -> Iterator[tuple[str, str, Programme]]:
     rng = np.random.default_rng(0)
     for clip in [clip for clip in clips if clip.kind == "speech"][::15]:
         yield "talk", "speech", programmes.take(clip).louder(QUIET - LEVEL)
-        if (room := synthesis.room_of(clip, 8 * RATE, rng)) is not None:
+        if (room := surroundings.room_of(clip, 8 * RATE, rng)) is not None:
             yield "the talkers' rooms", "silence", Programme(augment.at_level(room, QUIET), [])
     for clip in clips:
         if clip.kind == "environment" and programmes.name_of(clip) in ("rain", "wind", "sea waves", "crickets"):
@@ -203,7 +204,7 @@ def main() -> None:
         print(f"Clips, {condition}")
         report_clips([(clip, analyse(truth, method)) for clip, truth in lone(clips, split, degraded=degraded)])
         print(f"Programmes, {condition}")
-        stitched = programmes.programmes(split, PROGRAMMES, degraded=degraded, clips=clips)
+        stitched = studio.stitched(split, PROGRAMMES, degraded=degraded, clips=clips)
         report_programmes([analyse(truth, method) for truth in stitched])
     print(f"Clips at {QUIET:.0f} dBFS")
     report_quiet([(row, true_class, analyse(truth, method)) for row, true_class, truth in quiet(clips)])

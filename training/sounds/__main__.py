@@ -5,8 +5,9 @@ import argparse
 import numpy as np
 
 from organizer.engine import downloads, weights
+from organizer.engine.sounds import taxonomy
 from training import mixtures
-from training.sounds import lessons, programmes
+from training.sounds import lessons
 from training.sounds.fit import fit
 from training.sounds.traits import fit_traits
 from training.sounds.votes import fit_votes
@@ -27,7 +28,7 @@ def main() -> None:
     if not traits:
         traits = scales | fit_traits(taught)
         mixtures.save("traits", traits | {"projection": traits["projection"].astype(np.float16)})
-    mixtures.save("sounds", fit_votes(taught, traits) | fit(taught, EPOCHS) | {"names": np.array(programmes.names())})
+    mixtures.save("sounds", fit_votes(taught, traits) | fit(taught, EPOCHS) | {"names": np.array(taxonomy.NAMES)})
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ from torch.nn import functional
 from organizer.engine.runs import runs
 from organizer.engine.sounds import network
 from organizer.engine.sounds.network import CLASS_COLUMNS, NAME_COLUMNS, REACHES, SOUND_COLUMNS
-from training.sounds.lessons import EITHER
+from training.sounds.answers import EITHER
 
 WIDTH, NARROW = 256, 96
 BATCH_CELLS = 384
 DROPOUT = 0.2
-RATE, DECAY = 2e-3, 0.1
-SMOOTHING = 0.05
+LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.1
+LABEL_SMOOTHING = 0.05
 EVENNESS = 0.7
 """How much of its head start a name loses that is common in the lessons."""
 
@@ -50,7 +50,7 @@ def _loss(logits: torch.Tensor, lessons: Mapping[str, np.ndarray], rows: np.ndar
     heard = torch.from_numpy(lessons["sounds"][rows]).float()
     sounds = functional.binary_cross_entropy_with_logits(logits[:, SOUND_COLUMNS], heard.clip(0), heard != EITHER)
     classes = _any_of(logits[:, CLASS_COLUMNS], lessons["classes"][rows], 0.005)
-    return classes + 4 * sounds + _any_of(logits[:, NAME_COLUMNS], lessons["names"][rows], SMOOTHING)
+    return classes + 4 * sounds + _any_of(logits[:, NAME_COLUMNS], lessons["names"][rows], LABEL_SMOOTHING)
 
 
 def _prior(names: np.ndarray) -> torch.Tensor:
@@ -70,8 +70,9 @@ def fit(lessons: Mapping[str, np.ndarray], epochs: int) -> dict[str, np.ndarray]
     cues = torch.hstack([torch.from_numpy(part).bfloat16() for part in (lessons["cues"], grain)])
     prior = _prior(lessons["names"])
     model = _untrained(cues.shape[1], lessons["standing"].shape[1], NAME_COLUMNS.start + lessons["names"].shape[1])
-    optimiser = torch.optim.AdamW(model.values(), weight_decay=DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, epochs * (len(cues) // BATCH_CELLS), pct_start=0.1)
+    optimiser = torch.optim.AdamW(model.values(), weight_decay=WEIGHT_DECAY, fused=True)
+    steps = epochs * (len(cues) // BATCH_CELLS)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, steps, pct_start=0.1)
     # Drawing a fresh mask for every value would cost as much as the products.
     masks = (torch.rand(8 * BATCH_CELLS, cues.shape[1]) > DROPOUT).bfloat16() / (1 - DROPOUT)
 

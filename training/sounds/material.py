@@ -11,8 +11,9 @@ import numpy as np
 from training import augment, corpus
 from training.corpus import Clip
 from training.similarity import notes
-from training.sounds import synthesis
+from training.sounds import voices
 from training.sounds.gathered import Loose, gathered
+from training.sounds.players import players
 
 FOLDER = corpus.WORK / "sounds"
 PIECE = 10.0
@@ -45,10 +46,10 @@ def _further_material(rng: np.random.Generator) -> Iterator[Clip]:
     yield from (piece for clip in gathered() for piece in _pieces(clip))
     recorded = islice(notes.notes(rng), sum(count for *_, count in notes.RECORDED))
     yield from (Loose.of(samples, "sampled", "instrument", "", source) for _, source, samples in recorded)
-    yield from synthesis.players(600, rng)
+    yield from players(600, rng)
     readers = [clip for clip in corpus.clips("train", kind="speech") if not clip.emotion and clip.seconds > 2.5]
-    yield from synthesis.singers(readers, 350, rng)
-    yield from synthesis.talkers(readers, 160, rng)
+    yield from voices.singers(readers, 350, rng)
+    yield from voices.talkers(readers, 160, rng)
 
 
 def _at_times_coded(clip: Clip, rng: np.random.Generator) -> Clip:

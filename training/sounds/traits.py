@@ -8,9 +8,9 @@ import scipy.linalg
 from organizer.engine.runs import runs
 from organizer.engine.sounds import taught, traits
 
-COMPONENTS = 700
-SHRINKAGE = 1.0
-BACKGROUND = 1200
+COMPONENTS = 700  # principal components of the cues, among which the traits are sought
+SHRINKAGE = 1.0  # added to the variance within a sound, as a share of its mean
+BACKGROUND = 1200  # windows of other sounds, which a taught one is told from
 
 
 def fit_traits(lessons: Mapping[str, np.ndarray], unseen: tuple[int, ...] = ()) -> dict[str, np.ndarray]:
@@ -31,7 +31,7 @@ def fit_traits(lessons: Mapping[str, np.ndarray], unseen: tuple[int, ...] = ()) 
 
 
 def mean_cues(lessons: Mapping[str, np.ndarray], spans: list[slice]) -> np.ndarray:
-    loudness = 10 ** (-lessons["standing"][:, 0] / 4)  # as `traits.pooled` weighs cells
+    loudness = 10 ** (-lessons["standing"][:, 0] / 4)  # `traits.weight`, of tens of decibels under the loudest cell
     return np.array([loudness[span] @ lessons["cues"][span] / loudness[span].sum() for span in spans], np.float32)
 
 

@@ -10,8 +10,9 @@ from organizer.engine.grid import RATE
 from organizer.engine.timeline import Segment
 from training import augment
 from training.corpus import Clip
-from training.sounds import synthesis
-from training.sounds.programmes import LEVEL, UNNAMED, Programme, Studio, name_of
+from training.sounds import surroundings
+from training.sounds.programmes import LEVEL, UNNAMED, Programme, name_of
+from training.sounds.studio import Studio
 
 
 class Workshop(Studio):
@@ -94,14 +95,17 @@ class Workshop(Studio):
         parts += [
             somewhere(self.draw(k).samples, rng.uniform(-14, -4)) for k in ("laughter", "music") if rng.random() < 0.25
         ]
-        samples = augment.reverberate(np.sum(parts, axis=0), synthesis.hall(rng)[int(rng.random() < 0.5) :])
-        samples = augment.mix(augment.equalise(samples, rng, 4), synthesis.street(length, rng), rng.uniform(3, 30))
+        hall = surroundings.hall(rng)
+        if rng.random() < 0.5:  # without the direct sound
+            hall = hall[1:]
+        samples = augment.reverberate(np.sum(parts, axis=0), hall)
+        samples = augment.mix(augment.equalise(samples, rng, 4), surroundings.street(length, rng), rng.uniform(3, 30))
         return self._steady(samples, "chatter")
 
     def street(self) -> Programme:
-        samples = synthesis.street(round(self.rng.uniform(5, 10) * RATE), self.rng)
+        samples = surroundings.street(round(self.rng.uniform(5, 10) * RATE), self.rng)
         if self.rng.random() < 0.5:
-            far = augment.reverberate(self.draw("environment").samples, synthesis.hall(self.rng))
+            far = augment.reverberate(self.draw("environment").samples, surroundings.hall(self.rng))
             samples = augment.mix(samples, far, self.rng.uniform(14, 25))
         return self._steady(augment.equalise(samples, self.rng, 3), "street")
 
@@ -111,7 +115,7 @@ class Workshop(Studio):
         scene = self._steady(self.room(length), "room")
         for index in rng.integers(len(self._clatter), size=rng.integers(4)):
             far = augment.reverberate(
-                np.pad(self.excerpt(self._clatter[index], 1.5).samples, (0, RATE)), synthesis.hall(rng)
+                np.pad(self.excerpt(self._clatter[index], 1.5).samples, (0, RATE)), surroundings.hall(rng)
             )
             scene = scene.plus(Programme(far, []).louder(rng.uniform(-14, 0)), rng.uniform(0, length / RATE - 3))
         return scene
@@ -135,14 +139,14 @@ class Workshop(Studio):
 
     def room(self, length: int) -> np.ndarray:
         """Room tone of unit level: that behind some talker, if they pause, and otherwise made up."""
-        real = synthesis.room_of(self.pick("speech"), length, self.rng)
-        return synthesis.room_tone(length, self.rng) if real is None else real
+        real = surroundings.room_of(self.pick("speech"), length, self.rng)
+        return surroundings.room_tone(length, self.rng) if real is None else real
 
-    def recorded(self, scene: Programme, degraded: float) -> Programme:
+    def recorded(self, scene: Programme, *, degraded: float) -> Programme:
         """Through a recording chain with the chance `degraded`; otherwise bare or in a quiet room."""
         rng, samples = self.rng, scene.samples
         if (rough := rng.random() < degraded) and rng.random() < 0.15:
-            samples = augment.reverberate(samples, synthesis.hall(rng)) if samples.any() else samples
+            samples = augment.reverberate(samples, surroundings.hall(rng)) if samples.any() else samples
         if rough or rng.random() < 0.5:
             lead = rng.uniform(4, 25) if rough and rng.random() < 0.25 else rng.uniform(35, 60)
             samples = samples + augment.at_level(self.room(len(samples)), LEVEL - lead)

@@ -17,11 +17,11 @@ from organizer.engine.grid import FRAMES_PER_CELL
 from organizer.engine.sounds import arias
 from organizer.engine.sounds.discriminator import Discriminator
 from organizer.engine.sounds.gmm import GmmPair
+from organizer.engine.sounds.network import SOUNDS
 from organizer.engine.sounds.svm import Svm
 from training.mixtures import AS_IT_IS, fit_gmm, fit_line, save, some
+from training.sounds.answers import EITHER
 from training.sounds.classic.takes import takes, vectors
-from training.sounds.lessons import EITHER
-from training.sounds.programmes import SOUNDS
 
 COMPONENTS = {"speech": 64, "music": 128, "applause": 64, "laughter": 64}  # Arias 3.2
 PAPER_WEIGHT = 0.3  # of the paper's features beside the context, in the distances of VQ and the kernel

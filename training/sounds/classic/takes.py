@@ -14,7 +14,7 @@ from organizer.engine.measure import measure
 from organizer.engine.sounds import arias
 from organizer.engine.sounds.hierarchy import BayesianClassifier
 from training import corpus
-from training.sounds import lessons
+from training.sounds.answers import answers
 from training.sounds.drills import Drills
 from training.sounds.material import material
 from training.sounds.programmes import Programme
@@ -57,8 +57,8 @@ def vectors(evidence: Evidence, sound: str) -> np.ndarray:
 def measured(recording: Programme) -> Arrays:
     """The evidence, with "classes" (cells, CLASSES): which are right, and "sounds" (cells, SOUNDS): 1, 0 or EITHER."""
     evidence = measure(blocks_of(recording.samples), [BayesianClassifier({}), Vectors()])
-    answers = lessons.answers(recording, len(evidence["context"]))
-    return {**evidence.arrays, "classes": answers["classes"], "sounds": answers["sounds"].astype(np.int8)}
+    right = answers(recording, len(evidence["context"]))
+    return {**evidence.arrays, "classes": right["classes"], "sounds": right["sounds"].astype(np.int8)}
 
 
 def _make() -> Iterator[Arrays]:
