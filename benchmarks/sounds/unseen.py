@@ -7,6 +7,7 @@ import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -20,9 +21,6 @@ from training import augment, corpus
 from training.sounds import programmes, sources
 from training.sounds.gathered import UNSEEN_SINGERS
 from training.sounds.programmes import Programme
-
-CHAINS = 9
-"""Each clip of applause or laughter is heard in each of three rooms through each of three codecs."""
 
 
 def named_time(ambience: Ambience, result: Result) -> Counter[str]:
@@ -62,13 +60,12 @@ def report_ambiences(method: Method, *, listed: bool) -> None:
 
 
 def report_reactions(method: Method) -> None:
-    rooms, codecs = augment.rooms("test"), list(augment.CODECS)
+    """Each clip of applause or laughter is heard in each `test` room through each codec."""
     for kind in REACTIONS:
         found = []
         for truth in map(programmes.take, corpus.clips("test", kind=kind)):
-            for chain in range(CHAINS):
-                samples = augment.reverberate(truth.samples, rooms[chain % len(rooms)])
-                samples = augment.transcode(samples, codecs[chain // len(rooms)], 24_000)
+            for codec, room in product(augment.CODECS, augment.rooms("test")):
+                samples = augment.transcode(augment.reverberate(truth.samples, room), codec, 24_000)
                 found.append(bool(labelled(analyse(replace(truth, samples=samples), method).sounds, kind)))
         print(f"{kind.capitalize()} in rooms and through codecs: found in {sum(found)} of {len(found)}")
 

@@ -24,7 +24,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.speed.analysis import PEERS, Run, run
 from benchmarks.words.scores import LOST_RUN, Errors, errors, matches, units
-from benchmarks.words.takes import FOLDER, Take, Takes, meeting
+from benchmarks.words.takes import FOLDER, LANGUAGES, Take, Takes, meeting
 from organizer import analyze
 from organizer.engine.cores import available_cores
 from organizer.engine.timeline import Segment, total
@@ -107,7 +107,7 @@ class Benchmark:
                 print(
                     f"{f'{size} {mode}':<16}{seconds:7.1f}{audio / seconds:13.1f}{seconds / ours.run.seconds:8.1f}x"
                     f"{result.run.megabytes:7.0f}{pooled.rate:12.1%}{pooled.lost_runs:16}{result.unclear:9}  ",
-                    ", ".join(apart) * (len(takes) == 5),
+                    ", ".join(apart) if len(takes) == len(LANGUAGES) else "",
                     flush=True,
                 )
 
