@@ -2,6 +2,7 @@ import os
 import re
 
 import pytest
+from hypothesis import settings
 
 from organizer.engine import downloads
 from organizer.engine.errors import ModelError
@@ -11,6 +12,8 @@ from training import corpus as corpus_module
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 pytest_plugins = ["tests.capture"]
+settings.register_profile("seeded and untimed", derandomize=True, deadline=None)
+settings.load_profile("seeded and untimed")
 
 CI = bool(os.environ.get("CI"))
 

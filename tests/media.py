@@ -1,5 +1,6 @@
 """Audio that tests make for themselves, in any format that PyAV can write."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -96,6 +97,11 @@ def encode(
                 packets.append(packet)
         file.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base if packet.size else np.inf))
     return path
+
+
+def chunk(name, body):
+    """Of a RIFF file."""
+    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
 
 
 def _declare_delay(first, samples):

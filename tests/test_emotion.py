@@ -58,7 +58,7 @@ def test_speech_that_runs_on_is_cut_in_a_gap_between_words():
     assert [one.end for one in cut] == pytest.approx([9.18, 16.36], abs=0.03)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(st.lists(st.floats(0.05, 12), min_size=1, max_size=7), st.floats(0, 0.9))
 def test_utterances_cover_the_turn_and_are_of_a_length_to_judge(seconds, skipped):
     evidence = talk(*seconds)

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from organizer.engine.grid import rows
 from organizer.engine.runs import to_segments
 from organizer.engine.timeline import Segment, crop, gaps, merge, paint, subtract, total, union
 
-seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 segment = st.builds(lambda a, n, label: Segment(a, a + n, label), st.integers(0, 30), st.integers(1, 9), st.just("a"))
 segments = st.lists(segment, max_size=8)
 states = st.lists(st.integers(0, 2), min_size=1, max_size=40).map(np.array)
@@ -23,14 +22,12 @@ def track_of(values):
     return to_segments(values, [None, "a", "b"], step=1, duration=len(values))
 
 
-@seeded
 @given(segments)
 def test_union_covers_the_same_time_once(these):
     assert seconds(union(these)).keys() == seconds(these).keys()
     assert total(union(these)) == len(seconds(these))
 
 
-@seeded
 @given(segments, segments)
 def test_crop_subtract_and_gaps_are_set_operations(these, those):
     assert seconds(crop(these, those)).keys() == seconds(these).keys() & seconds(those).keys()
@@ -38,7 +35,6 @@ def test_crop_subtract_and_gaps_are_set_operations(these, those):
     assert seconds(gaps(these, 5, 25)).keys() == set(range(5, 25)) - seconds(these).keys()
 
 
-@seeded
 @given(states, states)
 def test_paint_wins_and_leaves_no_overlap(under, over):
     painted = paint(track_of(under), track_of(over))
@@ -46,7 +42,6 @@ def test_paint_wins_and_leaves_no_overlap(under, over):
     assert total(painted) == len(seconds(painted))
 
 
-@seeded
 @given(states)
 def test_runs_become_segments(values):
     assert seconds(track_of(values)) == {i: " ab"[value] for i, value in enumerate(values) if value}

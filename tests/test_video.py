@@ -125,11 +125,8 @@ def test_cover_art_is_no_video(tmp_path):
 
 @pytest.mark.parametrize("codec", ["libx264", "mjpeg"])
 def test_a_decoder_at_a_quarter_of_real_time_drops_frames_and_is_never_a_keyframe_behind(tmp_path, monkeypatch, codec):
-    video, now, decode = (
-        Video(film(tmp_path / "a.mov", steady(20), beeps(20, []), codec=codec)),
-        0.0,
-        Decoder._decode_next,
-    )
+    video = Video(film(tmp_path / "a.mov", steady(20), beeps(20, []), codec=codec))
+    now, decode = 0.0, Decoder._decode_next
 
     def slowly(*arguments):
         nonlocal now

@@ -1,7 +1,6 @@
 """Sounds that come and go as speech does, and files of kinds that `tests.media` does not write."""
 
 import shlex
-import struct
 import subprocess
 
 import numpy as np
@@ -9,12 +8,11 @@ import soundfile
 from scipy import signal
 
 from organizer.engine.audio.source import Source
+from tests.media import chunk
 
 RATE = 16_000
-AMR = {
-    "nb": (b"#!AMR\n", 7, 31, 8),
-    "wb": (b"#!AMR-WB\n", 2, 32, 9),
-}  # signature, speech's type and bytes, noise's type
+AMR = {"nb": (b"#!AMR\n", 7, 31, 8), "wb": (b"#!AMR-WB\n", 2, 32, 9)}
+"""The signature, the type and bytes of a frame of speech, and the type of one of comfort noise."""
 
 
 def talk(seconds, seed=0, spans=None):
@@ -57,10 +55,6 @@ def amr(band, *seconds):
     sound, noise = bytes([speech << 3 | 4, *range(size)]), bytes([comfort << 3 | 4]) + bytes(5)
     pause = (noise + b"\x7c" * 7) * 6 + noise + b"\x7c"
     return signature + b"".join((pause if number % 2 else sound * 50) * length for number, length in enumerate(seconds))
-
-
-def chunk(name, body):
-    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
 
 
 def wav_with(path, chunks):

@@ -3,9 +3,11 @@
 import av
 import numpy as np
 import pytest
+from mutagen.id3 import APIC, ID3
 
 from organizer.engine.audio.source import Source
 from organizer.engine.audio.timing import seek_table
+from tests.audio.talk import analysed
 from tests.media import CODECS, beep_times, beeps, encode
 
 TIMES = [0.5, 3.2, 8.7, 11.3]
@@ -23,11 +25,6 @@ def made(tmp_path_factory):
         return path if path.exists() else encode(path, beeps(LENGTH, TIMES))
 
     return make
-
-
-def analysed(path):
-    source = Source(path)
-    return np.concatenate([piece.samples for piece in source.pieces()]), source.warnings
 
 
 def assert_seeks_agree(path, times, within=0.0015):
@@ -206,8 +203,6 @@ def test_a_download_that_stopped_half_way_says_so(made, tmp_path):
 
 
 def test_a_cover_between_joined_mp3s_takes_no_time(made, tmp_path):
-    from mutagen.id3 import APIC, ID3
-
     tagged = tmp_path / "tagged.mp3"
     tagged.write_bytes(made("mp3").read_bytes())
     tags = ID3(tagged)

@@ -7,8 +7,8 @@ import pytest
 
 from organizer.engine.audio.dates import recording_date, typed_date
 from organizer.engine.audio.source import Source
-from tests.audio.talk import chunk, ffmpeg, talk, wav_with
-from tests.media import beeps, encode
+from tests.audio.talk import ffmpeg, talk, wav_with
+from tests.media import beeps, chunk, encode
 
 
 @pytest.fixture(autouse=True)

@@ -184,10 +184,8 @@ def test_joined_mpeg_streams_follow_each_other_whatever_their_ids(tmp_path, kind
     assert (len(samples) / RATE, warnings) == (pytest.approx(4 * len(kinds), abs=0.15), [])
     last = analysed(parts[-1])[0][-2 * RATE : -RATE]
     assert np.correlate(samples[-2 * RATE - 800 : -RATE + 800], last).max() / (last @ last) > 0.9
-    assert (
-        error(Source(path).mono(4 * len(kinds) - 2, 4 * len(kinds) - 1), samples[(4 * len(kinds) - 2) * RATE :][:RATE])
-        < -20
-    )
+    start = 4 * len(kinds) - 2
+    assert error(Source(path).mono(start, start + 1), samples[start * RATE :][:RATE]) < -20
     assert Source(path).scan_digest() != Source(parts[0]).scan_digest()
 
 

@@ -16,12 +16,8 @@ def test_amr_keeps_its_first_and_last_pause(tmp_path, band, suffix):
     path = ffmpeg(tmp_path / f"a.{suffix}", "-c copy", path)
     samples, warnings = analysed(path)
     assert (len(samples) / RATE, warnings) == (15, [])
-    assert [number for number in range(15) if samples[number * RATE + 800 :][: RATE - 1600].std() > 1e-4] == [
-        2,
-        3,
-        4,
-        9,
-    ]
+    sounding = [second for second in range(15) if samples[second * RATE + 800 :][: RATE - 1600].std() > 1e-4]
+    assert sounding == [2, 3, 4, 9]
     assert len(Source(path).mono(12, 20)) == 3 * RATE
 
 

@@ -2,7 +2,8 @@ import pytest
 from mutagen import apev2, id3
 
 from organizer.engine.audio.source import Source
-from tests.audio.talk import chunk, ffmpeg, talk, wav_with
+from tests.audio.talk import ffmpeg, talk, wav_with
+from tests.media import chunk
 
 TITLE = "Zoë’s Gespräch im Café"
 

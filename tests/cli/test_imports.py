@@ -1,23 +1,16 @@
 """Subtitles, markers and files of labels, on the command line."""
 
-import json
-
 import pytest
 
-from organizer import cli
+from tests.cli.running import runner
 from tests.library.conftest import talks, tone_methods, whisperer  # noqa: F401
 from tests.library.recorder import append, cue_chunks, subtitle
 
 
 @pytest.fixture
 def run(tone_methods, talks, tmp_path, monkeypatch, capsys):  # noqa: F811
-    def run(*words, status=0):
-        assert cli.main(["--library", str(tmp_path / "library"), "--offline", *words]) == status
-        out, err = capsys.readouterr()
-        return json.loads(out) if "--json" in words else out + err
-
     monkeypatch.chdir(talks)
-    return run
+    return runner(capsys, str(tmp_path / "library"), with_messages=True)
 
 
 def test_subtitles_and_markers(run, talks, whisperer):  # noqa: F811

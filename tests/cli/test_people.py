@@ -1,11 +1,9 @@
 """Confirming a person's likely recordings, in the world of `tones`."""
 
-import json
-
 import pytest
 
-from organizer import cli
 from organizer.library.people import linking
+from tests.cli.running import runner
 from tests.library import tones
 
 
@@ -16,12 +14,7 @@ def run(tmp_path, monkeypatch, capsys):
     sure = tones.Tones.same_person
     monkeypatch.setattr(tones.Tones, "same_person", lambda *voices: sure(*voices).clip(linking.SETTLED - 1, None))
     monkeypatch.chdir(tmp_path)
-
-    def run(*words, status=0):
-        assert cli.main(["--library", "library", "--offline", *words]) == status
-        printed = capsys.readouterr()
-        return json.loads(printed.out) if "--json" in words else printed.out + printed.err
-
+    run = runner(capsys, "library", with_messages=True)
     for name, pitch in zip("abcd", (200, 400, 600, 800), strict=True):
         run("add", str(tones.write(tmp_path / f"{name}.wav", (pitch, 5))), "--jobs", "1")
     assert "3 more recordings" in run("people", "rename", "1", "Anna")

@@ -1,23 +1,16 @@
 """The commands for collections and for what is off the record."""
 
-import json
-
 import pytest
 import soundfile
 
-from organizer import cli
+from tests.cli.running import runner
 from tests.library.conftest import talks, tone_methods  # noqa: F401
 
 
 @pytest.fixture
 def run(tone_methods, talks, capsys, monkeypatch):  # noqa: F811
     monkeypatch.chdir(talks)
-
-    def run(*words, status=0):
-        assert cli.main(["--library", "../library", "--offline", *words]) == status
-        out, run.err = capsys.readouterr()
-        return json.loads(out) if "--json" in words else out
-
+    run = runner(capsys, "../library")
     run("add", ".")
     run("collect", "Story", "later/two.wav", "--start", "7", "--end", "9")
     run("collect", "story", "one.wav", "--start", "4", "--end", "6", "--note", "Check")

@@ -1,12 +1,10 @@
 """The commands for words, on real speech with the real model."""
 
-import json
-
 import pytest
 import soundfile
 
-from organizer import cli
 from organizer.engine.audio.source import Source
+from tests.cli.running import runner
 
 
 @pytest.fixture
@@ -15,13 +13,7 @@ def run(corpus, speech_model, tmp_path, capsys, monkeypatch):
     soundfile.write(tmp_path / "talk.wav", talk, 16_000)
     soundfile.write(tmp_path / "quiet.wav", talk[:48_000] * 0, 16_000)
     monkeypatch.chdir(tmp_path)
-
-    def run(*words, status=0):
-        assert cli.main(["--library", "library", "--offline", *words]) == status
-        out, run.err = capsys.readouterr()
-        return json.loads(out) if "--json" in words else out
-
-    return run
+    return runner(capsys, "library")
 
 
 def test_from_a_recording_to_a_quote_and_its_subtitles(run, tmp_path):

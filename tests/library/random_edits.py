@@ -1,5 +1,6 @@
 """Edits at random, and what must hold after any of them."""
 
+import os
 from contextlib import suppress
 from itertools import pairwise
 
@@ -9,6 +10,8 @@ from organizer.engine.timeline import crop, labelled, total, union
 from organizer.engine.tracks import CLASSES, EMOTIONS
 from organizer.library import BadRequest, Filter
 from tests.library.views import everything
+
+SEEDS = range(int(os.environ.get("ORGANIZER_SEEDS", 8)))
 
 
 def edit_at_random(library, chance):

@@ -6,10 +6,7 @@ import soundfile
 
 from organizer.engine.grid import RATE
 from organizer.library.exchange.exports.labels import cue_time
-
-
-def chunk(name, data):
-    return name + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
+from tests.media import chunk
 
 
 def append(path, *chunks):
@@ -50,12 +47,9 @@ def subtitle(path, *cues, coding="utf-8"):
 
 
 def with_bext(path, description, since_midnight):
-    chunk = struct.pack(
-        "<256s32s32s10s8sQH", description, b"Zoom F6", b"", b"2024-03-17", b"10:00:00", since_midnight, 1
-    )
-    data = path.read_bytes()
-    body = b"WAVEbext" + struct.pack("<I", 602) + chunk.ljust(602, b"\0") + data[12:]
-    path.write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
+    fields = description, b"Zoom F6", b"", b"2024-03-17", b"10:00:00", since_midnight, 1
+    bext = chunk(b"bext", struct.pack("<256s32s32s10s8sQH", *fields).ljust(602, b"\0"))
+    path.write_bytes(chunk(b"RIFF", b"WAVE" + bext + path.read_bytes()[12:]))
     return path
 
 

@@ -52,7 +52,7 @@ def test_every_change_undoes(library, story):
     assert heard(library) == STORY and not any(quote.note for quote in collections.quotes("Harbour"))
 
 
-@settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 2), st.integers(0, 3))
 def test_a_move_is_that_of_a_list(library, story, taken, put):
     order = [quote.id for quote in library.collections.quotes("Harbour")]

@@ -5,6 +5,7 @@ from praatio import textgrid
 
 from organizer.library import BadRequest, Filter, LibraryError, UnknownRecording
 from tests.library.recorder import subtitle
+from tests.library.views import stored
 
 TURNS = (0, 4.2, "Anna_Lee"), (4.2, 7, "SPEAKER_01"), (7, 9, "Anna_Lee")
 
@@ -152,7 +153,7 @@ def test_a_forgotten_person_leaves_no_label_and_is_not_imported_again(library, o
     library.add(speakers, notes)
     library.corrections.label(one.recording, "speaker", 8, 9, "Anna", teach=False)
     library.people.forget(library.people.named("Quillon")[0].id)
-    stored = b"".join(path.read_bytes() for path in library.folder.rglob("*") if path.is_file())
-    assert b"Quillon" not in stored and b"Xanadu" not in stored and markers(library, one) == [(2, True, "door")]
+    assert b"Quillon" not in stored(library) and b"Xanadu" not in stored(library)
+    assert markers(library, one) == [(2, True, "door")]
     library.add(speakers, notes)
     assert not library.people.named("Quillon") and not library.find(Filter(text="xanadu"))

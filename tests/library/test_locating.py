@@ -111,15 +111,12 @@ def test_a_wrong_folder_is_refused_and_changes_nothing(library, memos, tmp_path,
         shutil.copystat(real, write(tmp_path / "lookalike" / real.name, (DIRK, 1 + number / 2)))
     carried(memos, tmp_path / "parent" / "memos")
     rescan(library)
-    before, said = (
-        (library.revision(), everything(library)),
-        {
-            "empty": "of its 8 files, 8 cannot be found",
-            "lookalike": "of its 8 files, 5 differ",
-            "parent": "Did you mean .*parent.memos",
-            "same": "not a folder",
-        }.get(wrong, "not a folder"),
-    )
+    before = library.revision(), everything(library)
+    said = {
+        "empty": "of its 8 files, 8 cannot be found",
+        "lookalike": "of its 8 files, 5 differ",
+        "parent": "Did you mean .*parent.memos",
+    }.get(wrong, "not a folder")
     read.clear()
     with pytest.raises(BadRequest, match=said):
         library.folders.locate(

@@ -1,14 +1,13 @@
 """A correction teaches: the other turns are decided again around it, and stay guesses."""
 
-import os
 import random
 
 import pytest
 
-from organizer.engine.timeline import Segment, by_label, crop, total
+from organizer.engine.timeline import by_label, crop, total
 from organizer.library import Filter, Library
 from tests.library.crosstalk import ANNA_AND_BERT, CARA_AND_BERT, family, interruptions
-from tests.library.random_edits import check_rules, check_undo_and_redo, edit_at_random
+from tests.library.random_edits import SEEDS, check_rules, check_undo_and_redo, edit_at_random
 from tests.library.tones import ANNA, BERT, CARA, DIRK, QUIET, Tones, write
 from tests.library.views import analyse_again, everything, name, person_at, recording, spans, track
 
@@ -250,8 +249,7 @@ def test_a_turn_that_moved_is_corrected_where_someone_talks_over_it(library, lea
 
 def test_with_real_voices_one_turn_brings_back_more_of_its_speaker(corpus, tmp_path):
     path = corpus.CORPUS / "talks" / "call_SNG0072.flac"
-    rows = map(str.split, path.with_suffix(".rttm").read_text().splitlines())
-    one, other = by_label(Segment(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in rows).values()
+    one, other = by_label(corpus.talks()[path]).values()
     with Library(tmp_path / "library", offline=True) as library:
         library.add(path, speakers=1, jobs=1)
         before, longest = everything(library), max(other, key=lambda turn: turn.duration)
@@ -314,7 +312,7 @@ class TestTheCount:
         assert track(library, path) == before and turns_of(library, path, "Cara") == [(4, 7), (10, 13)]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ORGANIZER_SEEDS", 8))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_undo_and_redo_retrace_every_step_with_moves_and_overlap(library, talk, seed):
     interruptions(talk.with_name("two.wav"))
     write(

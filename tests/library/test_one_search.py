@@ -65,7 +65,7 @@ def test_words_may_be_found_in_different_places(library, one):
 
 @pytest.mark.parametrize("text", ['"', "%", "a* OR b", " ", "\0", "-- ;", "x " * 99, "北" * 300])
 def test_what_is_typed_is_only_text(library, one, text):
-    assert len(library.find(Filter(text=text))) == 3 * text.isspace() or text == "\0"
+    assert len(library.find(Filter(text=text))) == 3 * text.isspace()
 
 
 def test_markers_follow_the_file_without_a_new_analysis(library, one, monkeypatch):

@@ -14,6 +14,7 @@ from tests.library import tones
 from tests.library.reading_back import ITEMS, contents, pitches, rows, tags_of
 from tests.library.recorder import append, slate, subtitle, with_bext
 from tests.library.tones import ANNA, BERT, CARA, DIRK, MUSIC
+from tests.library.views import stored
 
 
 def withheld(library, path):
@@ -49,14 +50,10 @@ def test_no_format_holds_it_as_sound_words_or_name(library, story, bert, tmp_pat
             text = " ".join(contents(file) for file in written if file.suffix not in (".wav", ".flac", ".mp3", ".m4a"))
             assert not any(secret in text for secret in ("Bert", "Zanzibar", "Quixote", "Secretly")), format
             assert "Cara" in text or kind.audio or wanted.classes, format
-            audio = (
-                [written[0]]
-                if kind.audio
-                else [item[0] for item in ITEMS["rpp"](written[0])]
-                if format == "rpp"
-                else []
-            )
-            assert BERT not in {one for file in set(audio) for one in pitches(file)}
+            audio = {written[0]} if kind.audio else set()
+            if format == "rpp":
+                audio = {file for file, *_ in ITEMS["rpp"](written[0])}
+            assert BERT not in {one for file in audio for one in pitches(file)}
 
 
 def test_a_whole_recording_is_silenced_and_a_moment_is_cut(library, story, talks, tmp_path):
@@ -93,7 +90,7 @@ def test_a_project_gets_a_copy_in_which_times_hold(library, story, talks, tmp_pa
     assert pitches(copy) == {ANNA, 0}
 
 
-@settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.integers(0, 18), st.integers(1, 6), st.booleans()), max_size=5))
 def test_spans_go_on_and_off_like_paint(library, story, changes):
     library.privacy.set(story[0], private=False)
@@ -346,9 +343,7 @@ def test_doubt_and_its_review_hold_in_duplicates(library, copies):
     first, second = (library.recordings.at(file).recording for file in copies)
     library.corrections.label(first, "speaker", 21, 22, "Cara", also=True)
     library.people.set_private(library.recordings.timeline(first)["speaker"][1].person)
-    assert ("doubt", 17.8, 19.2) in withheld(library, copies[1]) or ("doubt", 17.7, 19.2) in withheld(
-        library, copies[1]
-    )
+    assert {("doubt", 17.7, 19.2), ("doubt", 17.8, 19.2)} & set(withheld(library, copies[1]))
     library.privacy.review(second)
     assert [cause for cause, *_ in withheld(library, copies[0]) if cause == "doubt"] == []
 
@@ -440,8 +435,7 @@ def test_forgetting_reaches_their_alias_and_the_names_that_they_had(library, ber
     (talks / "one.txt").write_text("1\t1\tOzymandias arrives\n")
     library.labels(talks / "one.txt").apply()
     library.people.forget(bert)
-    stored = b"".join(path.read_bytes() for path in library.folder.rglob("*") if path.is_file()).lower()
-    assert not any(name in stored for name in (b"ozymandias", b"deepthroat", b"xerxes"))
+    assert not any(name in stored(library).lower() for name in (b"ozymandias", b"deepthroat", b"xerxes"))
 
 
 @pytest.mark.parametrize("order", ["private first", "cut first"])

@@ -1,6 +1,5 @@
 """Random sequences of edits, undo and rescans."""
 
-import os
 import random
 import shutil
 from itertools import pairwise
@@ -10,7 +9,7 @@ import pytest
 from organizer.engine.timeline import crop, total
 from organizer.engine.tracks import EMOTIONS
 from organizer.library import Filter
-from tests.library.random_edits import check_rules, check_undo_and_redo, edit_at_random
+from tests.library.random_edits import SEEDS, check_rules, check_undo_and_redo, edit_at_random
 from tests.library.tones import ANNA, BERT, CARA, DIRK, MUSIC, cut, write
 from tests.library.views import everything, name, recording, rescan
 
@@ -137,7 +136,7 @@ class Disk:
             path.write_bytes(self.chance.choice(self.versions))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ORGANIZER_SEEDS", 8))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_what_was_said_stays_with_its_audio_whatever_happens_to_the_files(library, tmp_path, seed):
     chance = random.Random(seed)
     disk, said, named = Disk(tmp_path, chance), {}, {}

@@ -13,7 +13,7 @@ from organizer.library.readers.subtitles import Cue
 from organizer.library.words.placing import placed
 from tests.library import tones
 from tests.library.recorder import subtitle
-from tests.library.views import recording
+from tests.library.views import recording, said, stored
 
 CUES = (0.2, 3.8, "We reached the lighthouse."), (4.1, 6.9, "Xanadu bribed Ozymandias."), (7.1, 8.9, "Good night.")
 ALL = " ".join(text for *_, text in CUES)
@@ -31,10 +31,6 @@ def words(library, path):
 def rescan(library):
     library.folders.rescan()
     return library.importer().run()
-
-
-def said(library, phrase):
-    return [span.text for span in library.find(Filter(said=phrase))]
 
 
 @pytest.mark.parametrize("name", ["one.srt", "ONE.de.SRT", "one.wav.en-US.vtt"])
@@ -206,8 +202,7 @@ def test_an_export_never_overwrites_the_subtitles_in_use(library, one):
 
 def test_a_forgotten_persons_words_never_come_back(library, one):
     def has_traces():
-        stored = b"".join(path.read_bytes() for path in library.folder.rglob("*") if path.is_file()).lower()
-        return b"xanadu" in stored or b"ozymandias" in stored
+        return any(word in stored(library).lower() for word in (b"xanadu", b"ozymandias"))
 
     path = subtitle(one.with_suffix(".srt"), *CUES)
     library.add(one.parent)

@@ -1,6 +1,7 @@
 """Transcripts as files, read back by other people's readers."""
 
 import csv
+from itertools import pairwise
 
 import docx
 import pysubs2
@@ -37,7 +38,7 @@ def test_srt_names_each_turn_and_keeps_to_the_limits_of_subtitles(whisperer, lib
     assert " ".join(cue.plaintext for cue in cues).split() == f"Speaker 1: {text(library, path)}".split()
     assert all(len(lines := cue.plaintext.split("\n")) <= 2 and max(map(len, lines)) <= 42 for cue in cues)
     assert all(0 < cue.duration <= 7000 for cue in cues)
-    assert all(one.end <= other.start for one, other in zip(cues, cues[1:], strict=False))  # noqa: RUF007
+    assert all(one.end <= other.start for one, other in pairwise(cues))
 
 
 def test_words_stay_text_in_subtitles(library, one, tmp_path):

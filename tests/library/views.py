@@ -42,6 +42,11 @@ def everything(library):
     )
 
 
+def stored(library):
+    """Every byte in its folder, in which to look for what should have gone."""
+    return b"".join(path.read_bytes() for path in library.folder.rglob("*") if path.is_file())
+
+
 def rescan(library):
     library.folders.rescan()
     library.importer(1).run()

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import soundfile
 
-from organizer.engine import downloads
 from organizer.engine.grid import RATE
 from organizer.library import Library
 
@@ -10,9 +9,7 @@ from organizer.library import Library
 @pytest.fixture(scope="module", params=["classic", "full"])
 def method(request):
     if request.param == "full":
-        downloads.fetch_missing([downloads.WHISPER])
-        if not downloads.WHISPER.present:
-            pytest.skip("needs the sound model")
+        request.getfixturevalue("whisper")
     return request.param
 
 

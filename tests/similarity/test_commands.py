@@ -15,9 +15,7 @@ def run(empty, capsys):
 
 
 def test_similar_says_what_a_match_is_and_when_nothing_is_close(empty, corpus, run, write):
-    [voice], [rain] = (
-        corpus.clips("test", **{key: value})[:1] for key, value in (("corpus", "librispeech"), ("label", "rain"))
-    )
+    voice, rain = corpus.clips("test", corpus="librispeech")[0], corpus.clips("test", label="rain")[0]
     empty.add(voice.path, quieter := write("quieter.wav", voice.samples() / 3), rain.path, jobs=1)
     [answer] = json.loads(run("similar", voice.path, "--json").out)
     copy, other = answer["matches"]

@@ -44,7 +44,7 @@ def test_a_counter_example_pushes_back_only_what_is_nearer_to_it():
     assert distances[0] > distances[1] == pytest.approx(0.4)
 
 
-def test_expansion_draw_in_their_neighbours_and_leave_a_copy_first():
+def test_expansion_draws_in_the_neighbours_of_a_match_and_leaves_a_copy_first():
     copy, like_both, like_query_alone = ranking.expanded(
         np.array([0.0, 0.5, 0.5]), np.array([[0.3, 0.1, 0.9]]), np.array([0.3])
     )

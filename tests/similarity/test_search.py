@@ -11,6 +11,7 @@ from organizer.engine.audio.errors import UnreadableAudio
 from organizer.engine.grid import RATE
 from organizer.library import BadRequest, Filter, Library
 from organizer.library.matches import Clip, Outside, Query
+from tests.library.views import stored
 from training import augment
 
 SOUNDS = ("rain", "siren", "crying_baby")
@@ -259,9 +260,8 @@ def test_a_forgotten_person_leaves_nothing_in_the_index(empty, labels):
     traces += empty.store.column("SELECT centre FROM clusters WHERE kind = 1")
     for person in empty.people.all():
         empty.people.forget(person.id)
-    held = b"".join(path.read_bytes() for path in empty.folder.rglob("*") if path.is_file())
     assert traces
-    assert not any(trace in held for trace in traces)
+    assert not any(trace in stored(empty) for trace in traces)
     assert find(empty, rain).left_out == []
 
 

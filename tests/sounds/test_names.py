@@ -6,7 +6,7 @@ import pytest
 from organizer.engine.grid import RATE
 from organizer.engine.sounds import network, taxonomy
 from organizer.engine.timeline import total
-from tests.sounds.test_tracks import labels, noise, sound, tracks
+from tests.sounds.hearing import labels, noise, sound, tracks
 from training import augment
 
 pytestmark = pytest.mark.usefixtures("whisper")

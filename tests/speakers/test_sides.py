@@ -1,7 +1,5 @@
 """Channels and tracks as evidence of who speaks. One reader plays every part, so that voices tell nothing."""
 
-import subprocess
-
 import numpy as np
 import pytest
 import soundfile
@@ -12,6 +10,7 @@ from organizer.engine.grid import RATE
 from organizer.engine.measure import measure
 from organizer.engine.speakers.voiceprint import VoiceDiarizer
 from organizer.engine.timeline import Segment, crop, total
+from tests.audio.talk import ffmpeg
 from training.speakers.lifelike import lifelike
 
 SECONDS, TURN = 48, 6
@@ -59,10 +58,8 @@ def test_a_mono_part_at_the_start_is_no_side(reading, tmp_path):
 
 
 def test_each_stereo_track_is_a_speaker(reading, tmp_path):
-    sides = [saved(tmp_path / f"{n}.wav", [own, own]) for n, own in enumerate(in_turn(reading, 2, 0))]
-    command = ["ffmpeg", "-v", "error", "-i", sides[0], "-i", sides[1], "-map", "0", "-map", "1", "-ar", "44100"]
-    subprocess.run([*command, "-c:a", "flac", tmp_path / "a.mka"], check=True)
-    assert_take_turns(turns_in(tmp_path / "a.mka"), 2)
+    sides = [[own, own] for own in in_turn(reading, 2, 0)]
+    assert_take_turns(turns_in(ffmpeg(tmp_path / "a.mka", "-ar 44100 -c:a flac", *sides)), 2)
 
 
 @pytest.mark.parametrize(

@@ -26,18 +26,8 @@ LINES = [
 @cache
 def say(text, voice="rms"):
     """From the first sound to the last."""
-    command = [
-        "ffmpeg",
-        "-f",
-        "lavfi",
-        "-i",
-        f"flite=text='{text}':voice={voice}",
-        "-ar",
-        str(RATE),
-        "-f",
-        "f32le",
-        "-",
-    ]
+    source = f"flite=text='{text}':voice={voice}"
+    command = ["ffmpeg", "-f", "lavfi", "-i", source, "-ar", str(RATE), "-f", "f32le", "-"]
     samples = np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, np.float32)
     loud = np.flatnonzero(np.abs(samples) > 0.02)
     return samples[loud[0] : loud[-1]]

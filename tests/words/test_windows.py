@@ -19,7 +19,7 @@ SPANS = st.builds(
 
 
 @given(st.lists(SPANS, max_size=8), st.lists(SPANS, max_size=3))
-@settings(deadline=None, max_examples=60)
+@settings(max_examples=60)
 def test_windows_hold_all_the_speech_once_and_nothing_that_is_excluded(turns, excluded):
     talk = Talk(NOISE, turns)
     found = list(windows(talk.read, turns, excluded))
