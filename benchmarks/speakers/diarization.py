@@ -32,7 +32,7 @@ from training.speakers.lifelike import lifelike
 CORRECTIONS = 5
 HOURS = ("an hour", "an hour, with a child")
 """senko is spared these."""
-LIFELIKE = {"GSM": 20, "adult and child": 8, "lively": 8, "one says little": 4, "monologue": 6}
+LIFELIKE = {"GSM": 20, "adult and child": 8, "lively": 40, "one says little": 16, "monologue": 6}
 LIFELIKE |= {"whispers": 3, "clipped": 4, "distant": 4, "laughter": 4} | dict.fromkeys(HOURS, 1)
 
 
