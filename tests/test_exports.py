@@ -239,3 +239,19 @@ def test_a_failed_export_names_the_cause_and_leaves_things_as_they_were(tmp_path
         export(TURNS, good / "out.csv", "csv")
     assert sorted(tmp_path.iterdir()) == before
     assert (tmp_path / "out.flac").read_text() == "earlier"
+
+
+def test_one_supercut_in_two_formats_has_two_lists_of_sources(tmp_path):
+    original = noise(tmp_path / "a.wav", 8000, 1, "PCM_16")
+    excerpts = [Excerpt(original, 0, 1), Excerpt(original, 2, 3)]
+
+    def listed(format, excerpts, **options):
+        return export(excerpts, tmp_path / f"q.{format}", format, **options)[1].name
+
+    assert listed("mp3", excerpts) == "q sources.csv"
+    before = (tmp_path / "q sources.csv").read_bytes()
+    assert listed("m4a", excerpts[::-1]) == listed("m4a", excerpts[::-1], overwrite=True) == "q.m4a sources.csv"
+    assert (tmp_path / "q sources.csv").read_bytes() == before
+    with pytest.raises(TargetExists) as raised:
+        listed("mp3", excerpts)
+    assert [path.name for path in raised.value.paths] == ["q.mp3", "q sources.csv"]

@@ -1,5 +1,6 @@
 """Audio, projects, labels and words, written for other programs. Knows no SQL: the library hands it excerpts."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -80,7 +81,7 @@ def targets(
     excerpts: Sequence[Excerpt], target: Path, format: str, *, emotion: bool = False, separate: bool = False
 ) -> list[Path]:
     """The files that `export` would write."""
-    return list(_plan(excerpts, target, format, emotion=emotion, gender=False, separate=separate))
+    return list(_plan(excerpts, target, format, emotion=emotion, gender=False, separate=separate, overwrite=False))
 
 
 def export(
@@ -101,7 +102,8 @@ def export(
     As audio, several excerpts make one supercut, in the order given, with a list of its sources beside it. `target`
     is a folder if there is a file for each excerpt (`separate`), or for each of several recordings.
     """
-    kind, plan = FORMATS[format], _plan(excerpts, target, format, emotion=emotion, gender=gender, separate=separate)
+    kind = FORMATS[format]
+    plan = _plan(excerpts, target, format, emotion=emotion, gender=gender, separate=separate, overwrite=overwrite)
     with staged(list(plan), {excerpt.file for excerpt in excerpts}, overwrite=overwrite) as drafts:
         if kind.kind in ("audio", "project"):
             from organizer.library.exchange.exports.sound import Cutter  # brings the decoder, which labels do not need
@@ -119,7 +121,14 @@ def export(
 
 
 def _plan(
-    excerpts: Sequence[Excerpt], target: Path, format: str, *, emotion: bool, gender: bool, separate: bool
+    excerpts: Sequence[Excerpt],
+    target: Path,
+    format: str,
+    *,
+    emotion: bool,
+    gender: bool,
+    separate: bool,
+    overwrite: bool,
 ) -> Plan:
     kind = FORMATS[format]
     chosen = [_disclosed(excerpt, emotion=emotion, gender=gender) for excerpt in _fitting(excerpts, format, emotion)]
@@ -128,7 +137,7 @@ def _plan(
     if target.is_dir() and not kind.one_recording:
         target /= f"export{kind.suffix}"
     if kind.audio and len(chosen) > 1:
-        return {target: chosen, target.with_name(f"{target.stem} sources.csv"): chosen}
+        return {target: chosen, _list_beside(target, overwrite): chosen}
     if kind.kind == "project":
         masked = {one.path: one.whole for one in chosen if one.origin.masked}
         stems, copies = (safe(path.stem) for path in masked), ([whole] for whole in masked.values())
@@ -139,6 +148,15 @@ def _plan(
     if target.is_dir() or len({excerpt.path for excerpt in excerpts}) > 1:
         return _in_folder(target, (safe(path.stem) for path in recordings), kind.suffix, recordings.values())
     return {target: recordings[chosen[0].path]}
+
+
+def _list_beside(supercut: Path, overwrite: bool) -> Path:
+    """If "q sources.csv" is that of q.mp3, then q.m4a gets "q.m4a sources.csv", and keeps it."""
+    usual, own = (supercut.with_name(f"{name} sources.csv") for name in (supercut.stem, supercut.name))
+    twins = (supercut.with_suffix(kind.suffix) for kind in FORMATS.values() if kind.audio)
+    exists = os.path.exists  # Path's raises for a name that is too long, which is for `staged` to explain
+    taken = not (overwrite or exists(supercut)) and exists(usual) and any(map(exists, twins))
+    return own if taken or exists(own) else usual
 
 
 def _in_folder(folder: Path, stems: Iterable[str], suffix: str, contents: Iterable[list[Excerpt]]) -> Plan:
