@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
-from organizer.library import Entry, Label, LabelFile, LabelImport, Person, UnknownRecording
+from organizer.library import Entry, Label, LabelImport, Person, UnknownRecording
 from organizer.ui.core.workspace import Workspace
 from organizer.ui.dialogs import ask
 from organizer.ui.dialogs.labels import LabelsDialog, outcome
 from organizer.ui.widgets.controls import label, named, offer
+
+if TYPE_CHECKING:
+    from organizer.library import LabelFile  # brings scipy, which would hold up the window's start
 
 KINDS = "Labels and subtitles (*.txt *.TextGrid *.textgrid *.rttm *.vtt *.srt);;All files (*)"
 
@@ -33,7 +37,7 @@ class LabelCommands:
             return
         space, library, open_one = self._space, self._library, self._space.open_cast[0]
 
-        def read() -> tuple[LabelFile, LabelImport, list[Person]]:
+        def read() -> tuple["LabelFile", LabelImport, list[Person]]:
             try:
                 file = library.labels(paths[0], recording)
             except UnknownRecording:
@@ -42,7 +46,7 @@ class LabelCommands:
                 file = library.labels(paths[0], open_one)
             return file, file.plan(), [person for person in library.people.all(hidden=True) if person.name]
 
-        def show(found: tuple[LabelFile, LabelImport, list[Person]]) -> None:
+        def show(found: tuple["LabelFile", LabelImport, list[Person]]) -> None:
             def apply(tiers: dict[str, str], speakers: dict[str, Label]) -> None:
                 space.edit(
                     lambda: found[0].apply(tiers, speakers), then=lambda done: space.offer_undo(outcome(done, "went"))

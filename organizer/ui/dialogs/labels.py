@@ -1,14 +1,18 @@
 """What a file of labels is to become: a use for each tier, and a person for each speaker."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
-from organizer.library import TIER_USES, Label, LabelFile, LabelImport, LibraryError, Person, readable
+from organizer.library import TIER_USES, Label, LabelImport, LibraryError, Person, readable
 from organizer.ui.core import wording
 from organizer.ui.core.workspace import Workspace
 from organizer.ui.dialogs.ask import Question
 from organizer.ui.widgets.controls import column, having, holding, label, named
+
+if TYPE_CHECKING:
+    from organizer.library import LabelFile  # brings scipy, which would hold up the window's start
 
 BY_VOICE = "Whoever the voice is"
 _LONGEST = 40  # characters of a tier's or a speaker's name
@@ -19,7 +23,7 @@ class LabelsDialog(Question):
     """The speakers that it asks about follow the uses that are chosen."""
 
     def __init__(
-        self, space: Workspace, parent: QWidget, file: LabelFile, plan: LabelImport, people: Sequence[Person]
+        self, space: Workspace, parent: QWidget, file: "LabelFile", plan: LabelImport, people: Sequence[Person]
     ) -> None:
         self._space, self._file, self._people = space, file, people
         self.tiers: dict[str, QComboBox] = {}
