@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from organizer.ui.core.cast import USUAL_HUES, seated
-from organizer.ui.widgets.theme import DARK, LIGHT
+from organizer.ui.core import hues
+from organizer.ui.widgets.theme import DARK, LIGHT, use_hues
 from tests.library import crosstalk, tones
 from tests.ui.observing import pitches, turns
 
@@ -113,23 +113,27 @@ def test_lanes_keep_their_order_and_colours_even_when_one_is_emptied(user):
     assert looks(user) == three and turns(user)[1] == [(18, 20)]
 
 
-def test_two_whose_own_colours_are_alike_differ_in_one_recording(user):
-    for _ in range(USUAL_HUES):
+def test_two_whose_own_colours_are_alike_differ_and_are_the_same_in_the_tree(user):
+    for _ in range(hues.USUAL):
         pick(user, 19, -1)
         user.keys("0")
-        if len({lane.person % USUAL_HUES for lane in user.lanes("speaker")}) < len(user.lanes("speaker")):
+        if len({lane.person % hues.USUAL for lane in user.lanes("speaker")}) < len(user.lanes("speaker")):
             break
     else:
         pytest.fail("no two had the same colour")
     for theme in ("dark", "light"):
         user.window.set_theme(theme)
         assert len({colour for _, colour in looks(user)}) == len(looks(user))
+    for lane, (_, colour) in zip(user.lanes("speaker"), looks(user), strict=True):
+        if item := lane.segments and user.window.tree.item("People", lane.title):
+            dot = QPoint(user.window.tree.visualItemRect(item).left() + 14, user.branch("People", lane.title).y())
+            assert user.window.tree.viewport().grab().toImage().pixelColor(dot).name() == colour
 
 
 @pytest.mark.parametrize("theme", [LIGHT, DARK])
 def test_twenty_speakers_have_twenty_colours(theme):
-    cast = seated({USUAL_HUES * n + 1: "" for n in range(20)})
-    inks = [theme.of("speaker", "", person, cast).getRgb() for person in cast]
+    use_hues(hues.told_apart(combinations(range(20, 0, -1), 2), {}))
+    inks = [theme.person(person).getRgb() for person in range(1, 21)]
     assert min(sum(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in combinations(inks, 2)) > 50
 
 

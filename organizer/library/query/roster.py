@@ -1,5 +1,6 @@
 """Who is in the library."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -29,6 +30,11 @@ SELECT person, count(DISTINCT recording), min({DATE}), max({DATE}), (
     SELECT path FROM voices AS own JOIN files USING (recording) WHERE own.person = voices.person
     ORDER BY presence != 'present', seconds DESC, path LIMIT 1)
 FROM voices JOIN files USING (recording) LEFT JOIN dates USING (recording) WHERE {{}} GROUP BY person
+"""
+_TOGETHER = """
+SELECT json_group_array(json_array(person, other)) FROM (
+    SELECT DISTINCT a.person, b.person AS other FROM voices AS a JOIN voices AS b USING (recording)
+    WHERE a.person > b.person)
 """
 _HAS_VOICE = "EXISTS (SELECT 1 FROM voices WHERE voices.person = persons.id)"
 _KNOWN = f"(name IS NOT NULL OR {_HAS_VOICE})"
@@ -74,6 +80,10 @@ class Roster:
             person: Whereabouts(stored_path(path), count, datetime.fromisoformat(first), datetime.fromisoformat(last))
             for person, count, first, last, path in rows
         }
+
+    def heard_together(self) -> list[list[int]]:
+        """Each two people who speak in one recording, the higher id first."""
+        return json.loads(self._store.value(_TOGETHER))
 
     def sample(self, person: int, recording: int | None = None) -> Span | None:
         """A few seconds from the middle of a long turn: in this recording, or else in one that can be played now."""

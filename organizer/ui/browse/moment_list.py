@@ -22,7 +22,7 @@ _SOURCE, _OF_A_GUESS = (2, 3), (5, 6, 7)  # columns
 
 class MomentList(Table[Span, Home]):
     def __init__(self, space: Workspace, moments: Moments) -> None:
-        self._space, self._playback, self._worded = space, space.playback, False
+        self._playback, self._worded = space.playback, False
         self.phrases: Sequence[str] = ()
         """What was searched for."""
 
@@ -99,12 +99,7 @@ class MomentList(Table[Span, Home]):
         elif not (span.track or span.person):
             icons.draw(painter, "wave" if is_whole(span, home.entry) else "tag", mark, c.muted)
         else:
-            draw_dot(
-                painter,
-                mark,
-                c.of(span.track or "speaker", span.label, span.person, self._space.cast_of(home.entry)),
-                8,
-            )
+            draw_dot(painter, mark, c.of(span.track or "speaker", span.label, span.person), 8)
         if self._worded:
             place = wording.dotted(below, home.name, wording.span(span.start, span.end))
             draw_text(painter, cell.adjusted(19, 0, 0, 0), place, c.muted, scale=0.9, name=True)

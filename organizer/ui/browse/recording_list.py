@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from organizer.library import Entry, Filter, readable
 from organizer.ui.commands.moments import Moments, Subject
 from organizer.ui.core import wording
-from organizer.ui.core.cast import Cast
 from organizer.ui.core.signals import Signal
 from organizer.ui.core.spans import whole
 from organizer.ui.core.workspace import Workspace
@@ -42,7 +41,7 @@ class RecordingList(Table[int, Entry]):
             Column("Recorded", 100, _draw_date, lambda _, entry: wording.day(entry.date, time=True)),
             Column("Length", 70, _draw_length, lambda _, entry: wording.clock(entry.duration)),
             Column("Timeline", _STRIP, lambda p, cell, _, entry: cells.draw_strip(p, cell, entry), lambda *_: ""),
-            Column("Heard", 0, lambda p, cell, _, entry: _draw_heard(p, cell, entry, space.cast_of(entry)), _heard),
+            Column("Heard", 0, lambda p, cell, _, entry: _draw_heard(p, cell, entry), _heard),
         ]
         super().__init__("Recordings", space.tasks, columns, look_up)
         self._space, self._kept = space, space.preferences
@@ -122,7 +121,7 @@ def _draw_length(painter: QPainter, cell: QRect, number: int, entry: Entry) -> N
         )
 
 
-def _draw_heard(painter: QPainter, cell: QRect, entry: Entry, cast: Cast) -> None:
+def _draw_heard(painter: QPainter, cell: QRect, entry: Entry) -> None:
     """As many speakers as fit, and the sounds in what room is left."""
     c = colours()
     if trouble := cells.trouble(entry):
@@ -135,9 +134,7 @@ def _draw_heard(painter: QPainter, cell: QRect, entry: Entry, cast: Cast) -> Non
         if shown and needed > cell.width():
             draw_text(painter, cell, f"+{more}", c.muted, scale=0.93)
             return
-        draw_dot(
-            painter, QRect(cell.left(), cell.top(), 9, cell.height()), c.of("speaker", "", speaker.person, cast), 8
-        )
+        draw_dot(painter, QRect(cell.left(), cell.top(), 9, cell.height()), c.person(speaker.person), 8)
         line = cell.adjusted(13, 0, -24 if more > 1 else 0, 0)
         cell.adjust(22 + draw_text(painter, line, speaker.label, c.text, scale=0.93), 0, 0, 0)
     if entry.sounds and cell.width() > 0.93 * painter.fontMetrics().horizontalAdvance(f"{entry.sounds[0]},…"):

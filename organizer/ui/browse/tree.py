@@ -27,7 +27,7 @@ from organizer.ui.widgets.table import Index
 from organizer.ui.widgets.theme import colours, faded
 
 PEOPLE_SHOWN = 5
-"""Unnamed people listed in the tree, after those with names. The People page has the rest."""
+"""Unnamed people listed in the tree, after those with names. A last row leads to the rest, on the People page."""
 _HINTS = {
     "Emotions": "How speech sounds, not what someone feels. The surest come first.",
     "Groups": "Sounds that resemble each other. Name a group to teach that sound.",
@@ -54,7 +54,6 @@ def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
     def section(title: str, glyph: str, branches: Sequence[Branch], page: Page | None = None) -> list[Node]:
         return [Node(title, glyph, page=page, branches=branches)] * bool(branches)
 
-    named = sum(not branch.label.removeprefix("Speaker ").isdigit() for branch in tree.people)
     everything = tree.everything
     return [
         Node(
@@ -73,7 +72,7 @@ def _sections(tree: Tree, groups: Sequence[Branch]) -> list[Node]:
         *whole(tree.private, "private", f"{tree.private.count:,}"),
         *section("Collections", "quote", tree.collections),
         *section("Folders", "folder", tree.folders),
-        Node("People", "people", f"{len(tree.people):,}", page="people", branches=tree.people[: named + PEOPLE_SHOWN]),
+        Node("People", "people", f"{len(tree.people):,}", page="people", branches=tree.people),
         *section("Emotions", "happy", sorted(tree.emotions, key=lambda branch: branch.label == "neutral")),
         *section("Sounds", "device", tree.sounds),
         *section("Classes", "wave", tree.classes),
@@ -89,6 +88,15 @@ def _leaf(branch: Branch, saved: bool) -> Node:
     glyph = "private" if branch.private else "" if saved else next(iter(branch.filter.emotions), "")
     amount = wording.amount(branch.seconds) if branch.seconds else ""
     return Node(branch.label, glyph, amount, branch.filter, saved, branches=branch.children, count=branch.count)
+
+
+def _below(node: Node) -> list[Node]:
+    branches, rest = node.branches, []
+    if node.page == "people":
+        shown = PEOPLE_SHOWN + sum(not branch.label.removeprefix("Speaker ").isdigit() for branch in branches)
+        if len(branches) > shown + 1:
+            branches, rest = branches[:shown], [Node(f"{len(branches) - shown:,} more…", "more", page="people")]
+    return [_leaf(branch, node.glyph in ("saved", "quote")) for branch in branches] + rest
 
 
 class _Item(QTreeWidgetItem):
@@ -135,7 +143,7 @@ class LibraryTree(QTreeWidget):
 
     def active(self, node: Node) -> bool:
         if node.filter is None or self._page != "recordings":
-            return node.page == self._page
+            return node.page == self._page and node.glyph != "more"
         return node.filter == self._filter if node.whole else includes(self._filter, node.filter)
 
     def _fill(self, parent: QTreeWidgetItem, nodes: Sequence[Node]) -> None:
@@ -167,15 +175,11 @@ class LibraryTree(QTreeWidget):
             if new and (lone_folder or (node.filter is None and node.title in self._kept.unfolded)):
                 item.setExpanded(True)
             if regrown and item.isExpanded():
-                self._fill_below(item)
+                self._fill(item, _below(node))
         self.viewport().update()
 
-    def _fill_below(self, item: _Item) -> None:
-        saved = item.node.glyph in ("saved", "quote")
-        self._fill(item, [_leaf(branch, saved) for branch in item.node.branches])
-
     def _opened(self, item: _Item) -> None:
-        self._fill_below(item)
+        self._fill(item, _below(item.node))
         self._remember(item)
         if item.node.glyph == "group":
             self.groups_opened.emit()
@@ -231,6 +235,7 @@ class _Delegate(QStyledItemDelegate):
         elif node.whole or not (labels := wanted.people + wanted.groups + wanted.sounds + wanted.classes):
             mark.setWidth(4)
         else:
-            draw_dot(painter, mark, c.series(labels[0]) if isinstance(labels[0], int) else c.of("sound", labels[0]))
+            numbered = c.person if wanted.people else c.series
+            draw_dot(painter, mark, numbered(labels[0]) if isinstance(labels[0], int) else c.of("sound", labels[0]))
         draw_titled(painter, rect.adjusted(mark.width() + 7, 0, -8, 0), node.title, node.amount, bold=active)
         painter.restore()

@@ -17,7 +17,7 @@ from organizer.ui.widgets.painting import draw_pill, draw_text
 from organizer.ui.widgets.table import Column, Table
 from organizer.ui.widgets.theme import LIGHT, colours
 
-_ROW, _IN_SIGHT = 28, 7
+_ROW, _WORDED_ROW, _IN_SIGHT = 28, 42, 6
 
 
 class TickList(Table[Span, Home]):
@@ -44,15 +44,16 @@ class TickList(Table[Span, Home]):
                 lambda s, _: self.flip([s]),
             ),
             Column("", 26, self._draw_play, lambda *_: "Play", lambda span, _: space.playback.sample(span)),
-            Column("", 0, lambda p, cell, s, home: self._draw(p, cell, s, s.text[:300] or home.name), _about),
+            Column("", 0, self._draw_source, _about),
             Column("", 110, lambda p, cell, s, home: self._draw(p, cell, s, note(s, home)), note),
             Column("", 130, lambda p, cell, s, _: self._draw(p, cell, s, _times(s)), lambda span, _: _times(span)),
         ]
-        super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=_ROW)
+        height = _WORDED_ROW if any(span.text for span in spans) else _ROW
+        super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=height)
         styled(self, "card")
         self.horizontalHeader().hide()
-        self.setMinimumSize(560, _ROW * min(len(spans), _IN_SIGHT) + 4)
-        self.setMaximumHeight(_ROW * max(len(spans), 1) + 4)
+        self.setMinimumSize(560, height * min(len(spans), _IN_SIGHT) + 4)
+        self.setMaximumHeight(height * max(len(spans), 1) + 4)
         self.show_items(spans)
         self.opened.connect(lambda row: space.playback.sample(self.items[row]))
         action(self, "Tick", lambda: self.flip(self.selected()), "Space", local=True)
@@ -101,6 +102,14 @@ class TickList(Table[Span, Home]):
 
     def _draw_play(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
         cells.draw_play(painter, cell, self._playback.hears(span))
+
+    def _draw_source(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
+        """The file, under the words if there are any."""
+        if span.text:
+            self._draw(painter, cell.adjusted(0, 3, 0, -20), span, span.text[:300])
+            draw_text(painter, cell.adjusted(0, 21, 0, -3), home.name, colours().muted, scale=0.9, name=True)
+        else:
+            self._draw(painter, cell, span, home.name)
 
     def _draw(self, painter: QPainter, cell: QRect, span: Span, text: str) -> None:
         ink = colours().text if self._has(span) else colours().muted

@@ -1,4 +1,4 @@
-"""The People page: named and recurring voices first, and passers-by folded away."""
+"""The People page: named and recurring people first, and passers-by folded away."""
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
@@ -123,8 +123,8 @@ class PeoplePage(QWidget):
         )
         self.fold.setVisible(not wanted and (folded > 0 or self._unfolded > 0))
         with_names = sum(bool(person.name) for person in known)
-        summary = wording.dotted(wording.count(len(everyone), "voice"), f"{with_names:,} named")
-        self.summary.setText(summary if everyone else "No one yet. Voices appear here as recordings are analysed.")
+        summary = wording.dotted(wording.count(len(everyone), "person", "people"), f"{with_names:,} named")
+        self.summary.setText(summary if everyone else "No one yet. People appear here as recordings are analysed.")
         self._selection_changed()
 
     def _fold(self) -> None:

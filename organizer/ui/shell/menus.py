@@ -60,7 +60,7 @@ class Menus:
         self._add(menu, "Add a folder…", window.add_folder, Key.Open)
         self._add(menu, "Add files…", window.add_files, "Ctrl+Shift+O")
         menu.addSeparator()
-        self._on_subject(menu, "Export the selection…", window.moments.export, "Ctrl+E")
+        self._add(menu, "Export the selection…", window.export, "Ctrl+E")
         everything = window.browser.everything
         self._add(menu, "Export all that is listed…", lambda: window.moments.export(everything()), "Ctrl+Shift+E")
         menu.addSeparator()

@@ -22,6 +22,7 @@ from organizer.ui.ingest.models_line import ModelsLine
 from organizer.ui.ingest.status import Status
 from organizer.ui.ingest.transcribing import Transcribing
 from organizer.ui.people.page import PeoplePage
+from organizer.ui.people.palette import Palette
 from organizer.ui.playback.transport import Transport
 from organizer.ui.shell.libraries import is_default
 from organizer.ui.shell.side import Side
@@ -82,6 +83,8 @@ class Panels(QMainWindow):
             checked=kept.show_similar,
         )
         self._assemble()
+        self.people_colours = Palette(space, self)
+        self.people_colours.changed.connect(self._recolour)
         self.toast = Toast(self._whole, self.timeline.in_use)
 
     def _assemble(self) -> None:
@@ -179,6 +182,10 @@ class Panels(QMainWindow):
                 return panel.subject()
         return self.timeline.subject()
 
+    def export(self) -> None:
+        """Someone who is in the transcript wants the words."""
+        self.moments.export(self.subject(), "docx" if self.focusWidget() is self.transcript.text else "")
+
     def panels(self) -> list[QWidget]:
         """Where F6 stops."""
         stops = [self.tree, self.browser.shown, self.duplicates.pairs, self.people.cards]
@@ -194,9 +201,13 @@ class Panels(QMainWindow):
     def retheme(self) -> None:
         theme.apply(self.space.preferences.theme)
         icons.retint(self)
-        self.transcript.text.repaint_words()
+        self._recolour()
         if self.map.map:
             self.map.map.recolour()
+
+    def _recolour(self) -> None:
+        self.transcript.text.repaint_words()
+        self.update()
 
     def show_welcome(self, shown: bool) -> None:
         self._whole.setCurrentWidget(self.welcome if shown else self._columns)

@@ -42,6 +42,7 @@ class Window(Panels):
         self.browser.entry_chosen.connect(self.timeline.open_entry)
         self.timeline.picked.connect(self._picked)
         self.timeline.listening.time_changed.connect(self.transport.show_time)
+        self.timeline.shown.connect(self.people_colours.part_lanes)
         self.timeline.shown.connect(self.video.show_entry)
         self.timeline.view.playhead_moved.connect(lambda: self.video.show_time(self.timeline.view.playhead))
         self.timeline.wanted_first.connect(self.importing.first)

@@ -75,7 +75,7 @@ class MatchList(Table[Span, Home]):
         )
         person = match.heard[0].person if match.heard else None
         dot = QRect(first.left() - _INDENT, first.top(), 9, _LINE)
-        draw_dot(painter, dot, c.series(person) if person else c.class_colour(span.label))
+        draw_dot(painter, dot, c.person(person) if person else c.class_colour(span.label))
         cells.draw_meter(painter, first.adjusted(first.width() - _METER + 3, -1, 0, -1), span.confidence)
         first.setWidth(first.width() - _METER)
         if mark_on(span, home.entry, home.marks, "star"):

@@ -34,7 +34,7 @@ def draw_name(painter: QPainter, view: View, lane: Lane, top: int, focused: bool
     if lane.track in _GLYPHS:
         icons.draw(painter, _GLYPHS[lane.track], mark, c.muted, 14)
     elif lane.person is not None:
-        colour, number = c.of("speaker", "", lane.person, view.sheet.cast), view.sheet.number_of(lane)
+        colour, number = c.person(lane.person), view.sheet.number_of(lane)
         draw_pill(painter, mark.adjusted(0, 4, 0, -4), colour, 4)
         draw_text(painter, mark, str(number), ink_on(colour), CENTRE, scale=0.8 if number < 10 else 0.65, bold=True)
     else:
@@ -54,7 +54,7 @@ def _ink(view: View, lane: Lane, shade: Shade) -> QColor:
     c, (label, faint) = colours(), shade
     if own := {"star": c.classes["music"], "note": c.muted}.get(lane.track):
         return own
-    colour = c.of(lane.track, label, lane.person, view.sheet.cast) if lane.editable else c.accent
+    colour = c.of(lane.track, label, lane.person) if lane.editable else c.accent
     colour = {"private": c.text, "doubt": c.muted}.get(lane.track, colour)
     dim = faint or label in BACKGROUND or (lane.person is not None and not view.audible(lane))
     return faded(colour, 0.35) if dim else colour

@@ -30,9 +30,7 @@ class Overview(Strip):
         self.draw_wave(painter, area.adjusted(0, 3, 0, -3))
         for lane in view.sheet.on("speaker"):
             for turn in view.followers(lane, 0.0, view.sheet.duration):
-                painter.fillRect(
-                    self.box(turn, self.height() - 3, 3), c.of("speaker", "", lane.person, view.sheet.cast)
-                )
+                painter.fillRect(self.box(turn, self.height() - 3, 3), c.person(lane.person))
         self.draw_marks(painter)
         if view.length < view.sheet.duration:
             frame = self.box(Segment(view.start, view.end), 0, self.height()).adjusted(-1, 0, 1, 0)

@@ -96,8 +96,6 @@ class TranscriptPanel(QWidget):
 
     def show_entry(self, entry: Entry | None) -> None:
         before, self._entry = self._entry, entry
-        self.text.cast = self._space.cast_of(entry) if entry else {}
-        self.text.repaint_words()
         if not (before and entry and before.recording == entry.recording):
             self._shown = None
             self.text.show_page(Page(), anew=True)

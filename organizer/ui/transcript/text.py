@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from organizer.engine.timeline import Segment
 from organizer.library import Spoken
-from organizer.ui.core.cast import Cast
 from organizer.ui.core.signals import Signal
 from organizer.ui.transcript.page import Page
 from organizer.ui.widgets.controls import styled
@@ -43,7 +42,6 @@ class Text(QPlainTextEdit):
         self.document().setDocumentMargin(12)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.page = Page()
-        self.cast: Cast = {}
         self.outgoing: Callable[[], str] = lambda: ""
         """Gives what leaves the window in place of the selection, or nothing if that may go as it is."""
         self.is_public: Callable[[Spoken], bool] = lambda word: True
@@ -147,7 +145,7 @@ class Text(QPlainTextEdit):
         if (marked := self.chosen) and not self.textCursor().hasSelection():
             yield page.firsts[marked[0]], page.stops[marked[-1]], c.chosen, True
         for heading in page.headings[bisect_left(page.headings, (first,)) : bisect_left(page.headings, (stop,))]:
-            yield heading.first, heading.time, c.of("speaker", "", heading.person, self.cast), False
+            yield heading.first, heading.time, c.person(heading.person), False
             yield heading.time, heading.stop, c.muted, False
         for at in page.between(first, stop):
             if not self.is_public(page.words[at]):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QTextCharFormat, QTextLayout
 
 from organizer.ui.core.wording import units
 from organizer.ui.widgets import icons
@@ -77,11 +77,20 @@ def wrapped(painter: QPainter, text: str, width: int) -> tuple[str, str]:
     return first, text[len(first) :].lstrip()
 
 
+def last_words(metrics: QFontMetrics, text: str, width: int) -> str:
+    """The end of a text, from the start of a word. In scripts without spaces, that is any character."""
+    fits = metrics.elidedText(text, Qt.TextElideMode.ElideLeft, width)
+    kept = fits[1:]
+    if fits != text and not text[-len(kept) - 1].isspace() and " " in kept:
+        return fits[0] + kept.partition(" ")[2]
+    return fits
+
+
 def draw_marked(painter: QPainter, within: QRect, text: str, marks: Sequence[tuple[int, int]], colour: QColor) -> None:
     """One line, with some parts in bold. Its start gives way if the first of those would be out of sight."""
     metrics, skipped = painter.fontMetrics(), 0
     if marks and metrics.horizontalAdvance(text[: marks[0][1]]) > 0.8 * within.width():
-        lead = metrics.elidedText(text[: marks[0][0]], Qt.TextElideMode.ElideLeft, within.width() // 3)
+        lead = last_words(metrics, text[: marks[0][0]], within.width() // 3)
         skipped = marks[0][0] - len(lead)
         text = lead + text[marks[0][0] :]
     bold, formats = QTextCharFormat(), []
@@ -121,7 +130,7 @@ def draw_dot(painter: QPainter, within: QRect, colour: QColor, size: int = 9) ->
 
 def draw_avatar(painter: QPainter, square: QRect, person: int, name: str | None) -> None:
     """A person's colour with their initials, or with a figure while they have no name."""
-    colour = colours().series(person)
+    colour = colours().person(person)
     draw_pill(painter, square, colour, square.width() / 2)
     if name:
         initials = "".join(word[0] for word in name.split()[:2]).upper()

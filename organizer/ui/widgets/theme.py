@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 import organizer.resources as resources
-from organizer.ui.core.cast import NO_ONE, Cast
+from organizer.ui.core.hues import hue_of
 
 ICONS = Path(resources.__file__).parent / "icons"
 
@@ -42,15 +42,17 @@ class Colours:
         return self.classes.get(label, self.muted)
 
     def series(self, number: int) -> QColor:
-        """The colour of a numbered thing, such as a person or a group."""
+        """The colour of a numbered thing, such as a group."""
         return self.wheel[number % len(self.wheel)]
 
-    def of(self, track: str, label: str, person: int | None = None, cast: Cast = NO_ONE) -> QColor:
-        """The colour of a segment, the same in every view. `cast` is that of its recording."""
+    def person(self, person: int | None) -> QColor:
+        hues = self.wheel + self.spare
+        return self.muted if person is None else hues[hue_of(person, _moved) % len(hues)]
+
+    def of(self, track: str, label: str, person: int | None = None) -> QColor:
+        """The colour of a segment, the same in every view."""
         if track == "speaker":
-            if person is not None and person in cast:
-                return (hues := self.wheel + self.spare)[cast[person].hue % len(hues)]
-            return self.muted if person is None else self.series(person)
+            return self.person(person)
         if track == "emotion":
             return self.emotions.get(label, self.muted)
         return self.classes.get(label) or self.series(zlib.crc32(label.encode()))
@@ -81,10 +83,17 @@ DARK = Colours(
     spare=_listed("#f2505d #45d45e #4f74f2 #d95af0 #8793a1 #2f9463 #b85478 #ffcfc2 #c4f0fa #96853a #e3d0ff #c2f5b8"),
 )
 _current = LIGHT
+_moved: Mapping[int, int] = {}
 
 
 def colours() -> Colours:
     return _current
+
+
+def use_hues(moved: Mapping[int, int]) -> None:
+    """Those of the open library, from `hues.told_apart`."""
+    global _moved
+    _moved = moved
 
 
 def faded(colour: QColor, opacity: float) -> QColor:

@@ -1,0 +1,45 @@
+"""What the window counts, names and offers is what the user would expect."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QFont, QFontMetrics
+
+from organizer.library import Branch, Filter
+from organizer.ui.dialogs import ticking
+from organizer.ui.widgets.painting import last_words
+from tests.ui.observing import search
+
+
+def test_the_tree_leads_to_the_people_whom_it_does_not_list(user):
+    people = [Branch("Anna" if n == 1 else f"Speaker {n}", Filter(people=(n,)), 9, 1) for n in range(1, 15)]
+    user.window.tree.show_library(replace(user.library.tree(), people=people), [])
+    assert user.window.tree.item("People").childCount() == 7
+    user.choose("People", "8 more…")
+    assert user.window.page == "people" and user.sees("3 people")
+
+
+def test_the_rows_of_an_export_name_their_files_under_their_words(collector, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(ticking, "draw_text", lambda painter, cell, text, *_, **__: drawn.append(text))
+    said = search(
+        collector, collector.library.words.transcript(collector.timeline.opened.entry.recording).words[0].text
+    )
+    collector.keys("Ctrl+Shift+E")
+    collector.dialog.grab()
+    assert said[0] in drawn and "one.wav" in drawn
+
+
+def test_export_offers_the_words_in_the_transcript_and_the_audio_elsewhere(collector):
+    collector.keys("Ctrl+5", "Ctrl+E")
+    assert collector.dialog.target.text().endswith("one.docx")
+    collector.keys("Esc")
+    collector.open("one.wav")
+    collector.keys("Ctrl+E")
+    assert collector.dialog.target.text().endswith("one.wav")
+
+
+def test_a_snippet_starts_with_a_whole_word(qtbot):
+    metrics, text = QFontMetrics(QFont()), "we had all sailed into the sheltered harbour at "
+    leads = {last_words(metrics, text, width) for width in range(40, 600)}
+    assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
+    assert len(last_words(metrics, "港" * 80, 100)) > 2
