@@ -17,17 +17,16 @@ _VIDEO = frozenset(b".mp4 .mov .m4v .mkv .webm .avi .mts .m2ts .ts .mxf .wmv .mp
 _VIDEO_SOUND = 16_000  # bytes a second: a video's size says nothing of its sound, which is mostly 128 kbit/s
 
 
-def better(store: Store, paths: Mapping[int, bytes]) -> Better:
-    """Among the recordings that are listed, each with its path."""
-    pairs = [pair for pair in store.rows("SELECT recording, other, offset FROM duplicates") if pair[0] in paths]
-    if not (pairs := [pair for pair in pairs if pair[1] in paths]):
+def better(store: Store, listed: Mapping[int, int]) -> Better:
+    """Among the recordings that are listed, each with the id of its file."""
+    pairs = [pair for pair in store.rows("SELECT recording, other, offset FROM duplicates") if pair[0] in listed]
+    if not (pairs := [pair for pair in pairs if pair[1] in listed]):
         return {}
-    chosen = among("recording", {pair[0] for pair in pairs})
+    chosen = among("files.id", {listed[pair[0]] for pair in pairs})
     files = "SELECT recording, path, presence, size, duration FROM files JOIN recordings ON recordings.id = recording"
     merit = {
         recording: _merit(recording, path, *rest)
         for recording, path, *rest in store.rows(f"{files} WHERE {chosen.sql}", chosen.values)
-        if path == paths[recording]
     }
     found = defaultdict(list)
     for recording, other, offset in pairs:

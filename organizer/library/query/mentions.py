@@ -13,7 +13,7 @@ from organizer.engine.tracks import TRACKS
 from organizer.library.db.clauses import Clause, joined
 from organizer.library.db.store import Store
 from organizer.library.errors import BadRequest
-from organizer.library.query import markers, terms
+from organizer.library.query import markers, skimming, terms
 from organizer.library.query.filters import Filter
 from organizer.library.text import fold
 
@@ -123,7 +123,8 @@ def readings(store: Store, wanted: Filter) -> Iterator[list[Filter]]:
         phrase = " ".join(said)
         if len(terms.terms(phrase)) > terms.MOST_TERMS / 2 or any(len(one) < terms.SHORTEST_PREFIX for one in written):
             return []
-        heard = store.value("SELECT 1 FROM said WHERE said MATCH ? LIMIT 1", [terms.expression(phrase)])
+        anywhere = "SELECT 1 FROM said WHERE said MATCH ? LIMIT 1"
+        heard = skimming.is_common(store, [phrase]) or store.value(anywhere, [terms.expression(phrase)])
         return [replace(wanted, text=" ".join(written)) & Filter(said=phrase)] if heard else []
 
     given = wanted.text.split()

@@ -8,11 +8,12 @@ from operator import itemgetter
 from typing import Any
 
 from organizer.engine.tracks import TRACKS
-from organizer.library.db.clauses import Clause, among, joined
+from organizer.library.db.clauses import Clause, among, inside, joined
 from organizer.library.db.store import Store
 from organizer.library.query import conditions, copies, cropping, mentions, said
 from organizer.library.query.conditions import FILES
 from organizer.library.query.filters import Filter
+from organizer.library.query.gathering import gathered
 from organizer.library.query.hit import Hit, Row
 from organizer.library.query.mentions import Mention
 
@@ -27,6 +28,8 @@ SELECT start, end, iif(track = 'speaker', coalesce(name, 'Speaker ' || person), 
 FROM (SELECT * FROM segments WHERE {})
 LEFT JOIN (SELECT id AS voice, person FROM voices) USING (voice) LEFT JOIN identities USING (person)
 """
+_TRANSCRIBED = Clause("EXISTS (SELECT 1 FROM transcripts WHERE transcripts.recording = files.recording)")
+_FIRST_BATCH = 10
 _recording = itemgetter(4)
 
 
@@ -65,27 +68,30 @@ def _together(found: list[list[Hit]]) -> list[Hit]:
 def _matching(store: Store, wanted: Filter, limit: int | None, worded: bool, once: bool) -> list[Hit]:
     words = mentions.words(store, wanted)
     where, tracks = conditions.on_files(wanted, words), conditions.on_segments(wanted)
-    sentences = said.matches(store, wanted)
-    if wanted.phrases:
-        where = joined("AND", [among("recording", sentences), where])
-    paths = _paths(store, where)
+    if limit and said.can_skim(store, wanted):
+        files = _files(store, joined("AND", [_TRANSCRIBED, where]))
+        sentences = said.skimmed(store, wanted, list(files))
+    else:
+        found = said.matches(store, wanted)
+        files = _files(store, joined("AND", [among("recording", found), where]) if wanted.phrases else where)
+        sentences = (number for recording in files for number in found[recording])
     covers, starred = conditions.covers(store, wanted), any(part.starred for part in wanted.parts())
     shunned, written = conditions.shunned(wanted), conditions.written(wanted, words)
     narrowed = bool(covers or written)
-    better = copies.better(store, paths) if once and (tracks or wanted.phrases) else {}
+    better = copies.better(store, files) if once and (tracks or wanted.phrases) else {}
     if wanted.phrases:
-        batches = said.rows_of(store, (number for recording in paths for number in sentences[recording]), BATCH)
+        batches = said.rows_of(store, sentences, BATCH)
     elif not tracks and written and not starred:
-        batches, written = _mentioned(store, list(paths), words), written if len(words) > 1 else []
+        batches, written = _mentioned(store, list(files), words), written if len(words) > 1 else []
     elif not tracks:
-        batches = _wholes(store, list(paths), starred)
+        batches = _wholes(store, list(files), starred)
     elif TRACKS[tracks[0][0]].ranked:
         widened = tracks[0][0] == "emotion" and store.value("SELECT 1 FROM transcripts")
         thinned = narrowed or shunned or better or widened  # so the first hits may come from any of the segments
-        batches = _surest_first(store, list(paths), tracks[0][1], None if thinned else limit)
+        batches = _surest_first(store, list(files), tracks[0][1], None if thinned else limit)
         batches = said.as_sentences(store, batches) if widened else batches
     else:
-        batches = _in_order(store, list(paths), tracks[0][1])
+        batches = _in_order(store, list(files), tracks[0][1])
     for tables in (*([cover] for cover in covers), *written):
         batches = cropping.cropped(store, batches, tables, cropping.inside)
     if shunned:
@@ -97,19 +103,22 @@ def _matching(store: Store, wanted: Filter, limit: int | None, worded: bool, onc
     if better:
         batches = copies.once(batches, better, partial(_in_recordings, store, wanted))
     rows = list(islice((row for batch in batches for row in batch), limit))
-    named = {recording: os.fsdecode(paths[recording]) for recording in set(map(_recording, rows))}
+    chosen = among("id", {files[row[4]] for row in rows})
+    paths = store.rows(*inside("SELECT recording, path FROM files WHERE {}", chosen))
+    named = {recording: os.fsdecode(path) for recording, path in paths}
     spoken = said.texts(store, rows) if worded else repeat("")
     hits = [(row, named[row[4]], text) for row, text in zip(rows, spoken, strict=False)]
     return said.completed(store, hits, wanted) if wanted.phrases and worded and not narrowed else hits
 
 
-def _paths(store: Store, files: Clause) -> dict[int, bytes]:
-    """One for each recording, in the order of the hits."""
-    paths: dict[int, bytes] = {}
-    query = f"SELECT recording, path FROM {FILES} WHERE recording AND presence != 'missing' AND {files.sql}"
-    for recording, path in store.rows(f"{query} ORDER BY {PLAYABLE_FIRST}", files.values):
-        paths.setdefault(recording, path)
-    return paths
+def _files(store: Store, where: Clause) -> dict[int, int]:
+    """The id of one for each recording, in the order of the hits."""
+    files: dict[int, int] = {}
+    query = f"SELECT recording, id FROM {FILES} WHERE recording AND presence != 'missing' AND {{}}"
+    columns = gathered(store, inside(f"{query} ORDER BY {PLAYABLE_FIRST}", where), "recording", "id")
+    for recording, file in zip(*columns, strict=True):
+        files.setdefault(recording, file)
+    return files
 
 
 def _in_recordings(store: Store, wanted: Filter, recordings: tuple[int, ...]) -> list[Row]:
@@ -117,7 +126,11 @@ def _in_recordings(store: Store, wanted: Filter, recordings: tuple[int, ...]) ->
 
 
 def _batched(items: list) -> Iterator[list]:
-    return (items[at : at + BATCH] for at in range(0, len(items), BATCH))
+    """The first are small, since a few recordings often fill a list."""
+    at = 0
+    while batch := items[at : at + min(at + _FIRST_BATCH, BATCH)]:
+        yield batch
+        at += len(batch)
 
 
 def _surest_first(store: Store, recordings: list[int], clause: Clause, limit: int | None) -> Iterator[list[Row]]:

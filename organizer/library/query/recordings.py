@@ -22,6 +22,7 @@ from organizer.library.query import conditions, quotes
 from organizer.library.query.conditions import DATE, FILES
 from organizer.library.query.details import details
 from organizer.library.query.filters import Filter
+from organizer.library.query.gathering import gathered
 from organizer.library.query.hit import Hit, Row, row_of
 from organizer.library.query.markers import markers
 from organizer.library.query.mentions import readings, words
@@ -73,12 +74,13 @@ class Recordings:
 
     def ids(self, wanted: Filter = EVERYTHING) -> list[int]:
         """The analysed recordings that match."""
-        return self._select("DISTINCT recording", wanted, "AND recording IS NOT NULL")
+        return list(dict.fromkeys(self._select("recording", wanted, "AND recording IS NOT NULL")))
 
     def _select(self, column: str, wanted: Filter, rest: str) -> list[int]:
         with self._store.read():
             where = conditions.at_one_moment(self._store, wanted)
-            return self._store.column(f"SELECT {column} FROM {FILES} WHERE {where.sql} {rest}", where.values)
+            query = inside(f"SELECT {column} FROM {FILES} WHERE {{}} {rest}", where)
+            return gathered(self._store, query, column)[0]
 
     def entries(self, ids: Sequence[int]) -> list[Entry]:
         """In the order asked for, without any that have left the library since."""

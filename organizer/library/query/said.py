@@ -9,7 +9,7 @@ from itertools import islice
 from organizer.engine.timeline import LONGEST_PAUSE, Segment, subtract
 from organizer.library.db.clauses import inside
 from organizer.library.db.store import Store
-from organizer.library.query import conditions, terms
+from organizer.library.query import conditions, skimming, terms
 from organizer.library.query.filters import Filter
 from organizer.library.query.hit import Hit, Row
 from organizer.library.query.sentences import SHIFT, Said, ids_of, sentence_id
@@ -39,6 +39,17 @@ def matches(store: Store, wanted: Filter) -> dict[int, list[int]]:
         stop = bisect_right(ids, ids_of(recording := ids[first] >> SHIFT)[1], first)
         found[recording], first = ids[first:stop], stop
     return found
+
+
+def can_skim(store: Store, wanted: Filter) -> bool:
+    return bool(wanted.phrases) and not _asks_who(wanted) and skimming.is_common(store, wanted.phrases)
+
+
+def skimmed(store: Store, wanted: Filter, recordings: list[int]) -> Iterator[int]:
+    """`matches` in the order of some recordings, for when the first are enough."""
+    rest = yield from skimming.skim(store, wanted.phrases, recordings)
+    found = matches(store, wanted) if rest else {}
+    yield from (number for recording in rest for number in found.get(recording, ()))
 
 
 def rows_of(store: Store, ids: Iterator[int], size: int) -> Iterator[list[Row]]:

@@ -99,18 +99,29 @@ def _parts(typed: Iterable[str]) -> list[tuple[list[list[str]], bool]]:
 
 def expression(*typed: str) -> str:
     """Each is a phrase, whose last word may be only begun. A part in quotation marks is a phrase of whole words."""
+    either = (" OR ".join(f'"{phrase}"' + "*" * begun for phrase, begun in own) for own in _sought(typed))
+    return " AND ".join(f"({one})" for one in either) or '""'
+
+
+def substrings(*typed: str) -> list[list[str]]:
+    """`expression` without the index: a sentence's terms, with a space at each end, hold one of each list."""
+    return [[f" {phrase}" + " " * (not begun) for phrase, begun in own] for own in _sought(typed)]
+
+
+def _sought(typed: Sequence[str]) -> list[list[tuple[str, bool]]]:
+    """Nothing if one of them has no terms."""
     parts = _parts(typed)
     if sum(len(ways[0]) for ways, _ in parts) > MOST_TERMS:
         raise BadRequest(f"A search can have at most {MOST_TERMS} words.")
-    either = (" OR ".join(one for own in ways for one in _phrases(own, begun)) for ways, begun in parts)
-    return " AND ".join(f"({one})" for one in either) if all(map(terms, typed)) else '""'
+    sought = [[one for own in ways for one in _phrases(own, begun)] for ways, begun in parts]
+    return sought if all(map(terms, typed)) else []
 
 
-def _phrases(own: list[str], begun: bool) -> Iterator[str]:
-    """One for each place at which the sentence may end."""
+def _phrases(own: list[str], begun: bool) -> Iterator[tuple[str, bool]]:
+    """One for each place at which the sentence may end, with whether its last term may be only begun."""
     for split in range(len(own), 0, -1):
-        star = "*" if begun and len(own[-1]) >= SHORTEST_PREFIX and split + SEAM >= len(own) else ""
-        yield f'"{_with_seam(own[:split], own[split:])}"{star}'
+        is_prefix = begun and len(own[-1]) >= SHORTEST_PREFIX and split + SEAM >= len(own)
+        yield _with_seam(own[:split], own[split:]), is_prefix
 
 
 def _places(text: str, ways: list[list[str]], begun: bool) -> Iterator[tuple[bool, int, int]]:

@@ -1,0 +1,48 @@
+"""The first sentences that hold a common phrase, found by reading them.
+
+The index would first list all half a million, and it merges the lists of a word that is only begun before it gives one.
+"""
+
+import json
+from collections.abc import Generator, Sequence
+
+from organizer.library.db.clauses import Clause, joined
+from organizer.library.db.store import Store
+from organizer.library.query import terms
+from organizer.library.query.sentences import SHIFT
+
+SAMPLE, COMMON = 1000, 10
+"""A phrase is common if it is in so many of the library's first so many sentences."""
+MOST_READ = 20_000
+"""Sentences, which take about as long as the index does."""
+
+_LONGEST = 4  # terms; no longer phrase is common
+_AT_ONCE = 5  # recordings
+
+
+def _holds(phrases: Sequence[str]) -> Clause:
+    """The condition on `said`."""
+    each = ([Clause("instr(' ' || terms || ' ', ?)", (one,)) for one in own] for own in terms.substrings(*phrases))
+    return joined("AND", [joined("OR", either) for either in each] or [Clause("0")])
+
+
+def is_common(store: Store, phrases: Sequence[str]) -> bool:
+    if len(terms.terms(" ".join(phrases))) > _LONGEST:
+        return False
+    holds = _holds(phrases)
+    query = f"SELECT count(*) FROM (SELECT terms FROM said LIMIT {SAMPLE}) WHERE {holds.sql}"
+    return store.value(query, holds.values) >= COMMON
+
+
+def skim(store: Store, phrases: Sequence[str], recordings: list[int]) -> Generator[int, None, list[int]]:
+    """Yields the ids of sentences, in the order of the recordings. Returns the recordings that it did not get to."""
+    holds, read = _holds(phrases), 0
+    query = f"""SELECT count(*), json_group_array(said.rowid) FILTER (WHERE {holds.sql})
+        FROM json_each(?) CROSS JOIN said ON said.rowid BETWEEN value << {SHIFT} AND ((value + 1) << {SHIFT}) - 1"""
+    for at in range(0, len(recordings), _AT_ONCE):
+        if read >= MOST_READ:
+            return recordings[at:]
+        [(count, found)] = store.rows(query, [*holds.values, str(recordings[at : at + _AT_ONCE])])
+        read += count
+        yield from json.loads(found)
+    return []
