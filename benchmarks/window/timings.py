@@ -42,6 +42,7 @@ TARGETS = {
     "click, to sound": 100,
     "search words, to the hits": 100,
     "show an 8-hour transcript": 200,
+    "read the rest of it": 1000,
     "correct a word in it": 200,
     "event loop held": 50,
     "close in mid-import": 2000,
@@ -187,18 +188,21 @@ def _people(watch: Stopwatch, window: Window) -> None:
 def _words(watch: Stopwatch, window: Window) -> None:
     browser, text, library = window.browser, window.transcript.text, window.space.library
     window.show_page("recordings")
-    for phrase in ("the", "water", "a little", "old man", "beautif", "said the king"):
+    for phrase in ("the", "water", "a little", "old man", "beautif", "said the king", "and the"):
         search = partial(browser.show_filter, Filter(said=phrase))
         watch.time("search words, to the hits", search, lambda: not window.space.tasks.waiting(browser))
         watch.rest(0.15)
     [long], short = (library.recordings.search(Filter(text=name)) for name in (large.LONG_NAME, "memo"))
     window.show_side(window.transcript)
+
+    def is_readable() -> bool:
+        return bool(window.timeline.opened and window.timeline.opened.entry.id == long and text.page.words)
+
     for entry in short[:3]:
         window.timeline.open_entry(entry)
         watch.rest(0.5)
-        watch.time(
-            "show an 8-hour transcript", partial(window.timeline.open_entry, long), lambda: len(text.page.words) > 9000
-        )
+        watch.time("show an 8-hour transcript", partial(window.timeline.open_entry, long), is_readable)
+        watch.time("read the rest of it", lambda: None, lambda: len(text.page.words) > 9000)
     for at in (100, 20_000, 40_000):
         word, before = text.page.words[at], text.page
         window.timeline.view.move_playhead(word.start)

@@ -2,12 +2,15 @@
 
 import docx
 import pytest
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from organizer.ui.transcript import reading
+from organizer.ui.transcript.text import Text
 from tests.library import tones
+from tests.library.tones import ANNA, BERT, write
 from tests.ui.observing import search, shown
 from tests.ui.user import LEFT, NONE
 
@@ -184,3 +187,21 @@ def test_the_text_may_shrink_under_the_playhead(reader, tmp_path):
     reader.window.space.edit(lambda: reader.library.people.forget(reader.lanes("speaker")[1].person))
     reader.settle()
     assert "Zanzibar" in shown(reader) and "sailed" not in shown(reader)
+
+
+def test_a_long_transcript_shows_around_the_playhead_first_and_then_stays_in_place(collector, monkeypatch, tmp_path):
+    collector.drop(write(tmp_path / "more" / "long.wav", *[(ANNA, 14), (BERT, 6)] * 9))
+    collector.library.transcribe()
+    collector.open("long.wav")
+    collector.click(collector.timeline.waveform, collector.at(100))
+    collector.playback.stop()
+    text, tops, widen = collector.window.transcript.text, [], Text.widen
+
+    def top():
+        return len(text.page.words), text.page.words[text.page.near(text.cursorForPosition(QPoint()).position())]
+
+    monkeypatch.setattr(reading, "AROUND", 40)
+    monkeypatch.setattr(Text, "widen", lambda self, page: (tops.append(top()), widen(self, page)))
+    collector.keys("Ctrl+5")
+    [(count, word)] = tops
+    assert top() == (360, word) and count < 200 and 60 < word.start < 100

@@ -15,8 +15,8 @@ SHIFT = 32
 """A sentence's id is its recording's, shifted by this, plus its start in milliseconds."""
 WORD_BYTES = 4
 """In `Sentence.words`."""
-FEW = 10
-"""So many spans of one recording are looked up one by one, and more by reading all that lies between them."""
+FEW, SPARSE = 10, 30.0
+"""Spans of a recording are looked up one by one if they are so few, or so many seconds apart. Else all is read."""
 SAMPLE_LENGTHS = range(25, 110)
 """The length in characters of a sentence that shows who someone is."""
 
@@ -82,9 +82,10 @@ class Said:
 
     def texts(self, recording: int, spans: list[tuple[float, float, int | None]]) -> list[str]:
         """Each span is a start, an end and, if only one person's words count, that person."""
-        if 1 < len(spans) <= FEW:
+        first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+        if 1 < len(spans) <= max(FEW, (last - first - sum(span[1] - span[0] for span in spans)) / SPARSE):
             return [text for span in spans for text in self.texts(recording, [span])]
-        own = self.sentences(recording, min(span[0] for span in spans), max(span[1] for span in spans))
+        own = self.sentences(recording, first, last)
         starts, ends = [one.start for one in own], list(accumulate((one.end for one in own), max))
         return [
             " ".join(

@@ -1,6 +1,7 @@
 """Reading and correcting transcripts, and what guides them: languages and the word list."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from organizer.engine.timeline import Segment, gaps
@@ -25,6 +26,7 @@ LONGEST_CORRECTION = 5000
 """Characters."""
 _SLIVER = 0.1  # seconds in which no word fits
 _REACH = 10.0  # seconds by which a word may start before a span, or a phrase run on after it
+_SETTLED = 30.0  # seconds from a change, beyond which a sentence starts where it did
 _AT = "recording = ?1 AND track = ?2 AND NOT aside AND present AND start < ?3 AND end > ?3"
 
 
@@ -54,6 +56,21 @@ class Words:
         ]
         model, subtitles = run.choice if run else None, stored_path(source.path) if source else None
         return Transcript(language, spoken, bool(whole or source or not persons), model, waiting, subtitles)
+
+    def revised(
+        self, recording: int, earlier: Sequence[list[Spoken]] = (), sources: frozenset[Segment] = frozenset()
+    ) -> tuple[Transcript, frozenset[Segment]]:
+        """The transcript, and its sources. With those of an earlier call, only what differs is read."""
+        with self._store.read():
+            now, starts = layers.sources(self._store, recording), [sentence[0].start for sentence in earlier]
+            first = stop = len(earlier)
+            start = end = 0.0
+            if changed := now ^ sources:
+                first = max(bisect_left(starts, min(one.start for one in changed) - _SETTLED) - 1, 0)
+                stop = bisect_left(starts, max(one.end for one in changed) + _SETTLED)
+                start, end = starts[first] if first else 0.0, starts[stop] if stop < len(starts) else math.inf
+            part = self.transcript(recording, start, end)
+        return part._replace(sentences=[*earlier[:first], *part.sentences, *earlier[stop:]]), now
 
     def sidecars(self, recording: int) -> list[Sidecar]:
         """The files of subtitles beside it."""
@@ -151,6 +168,8 @@ class Words:
 def _correct(change: Edit, recording: int, old: Sequence[Word], text: str) -> None:
     """All of the span is the user's now, so that another model adds nothing between their words."""
     new = respelling.respelled(old, texts.readable(text).replace("\0", " "))
+    touched, whole = change.store.change, (recording, WORDS)
+    was_whole = whole in touched.corrected
     for word in old:
         change.drop("corrections", _AT, [recording, WORDS, (word.start + word.end) / 2])
     for gap in gaps([Segment(word.start, word.end) for word in new], old[0].start, old[-1].end):
@@ -158,3 +177,6 @@ def _correct(change: Edit, recording: int, old: Sequence[Word], text: str) -> No
             say(change, recording, WORDS, gap.start, gap.end, present=False)
     for word in new:
         say(change, recording, WORDS, word.start, word.end, label=" " * word.spaced + word.text)
+    if not was_whole:  # only the sentences here need be made again, which for hours of talk saves seconds
+        touched.corrected.discard(whole)
+        touched.passages.add((recording, old[0].start, max(word.end for word in old)))

@@ -22,6 +22,14 @@ _GRAZE = 0.25  # of a word that may lie in a forgotten person's turn, if the res
 _BRUSH = 0.01  # seconds
 _SPEECHLESS = """SELECT start, end FROM corrections WHERE recording = ? AND NOT aside
     AND (track = 'speaker' AND NOT present OR track = 'class' AND label != 'speech')"""
+_SOURCES = """
+SELECT group_concat(start || ' ' || end || ' ' || what, char(10)) FROM (
+    SELECT start, end, id || spans || words AS what FROM passages WHERE recording = ?1
+    UNION ALL SELECT start, end, json_quote(speaker) || words FROM cues WHERE recording = ?1
+    UNION ALL SELECT start, end, json_array(track, label, present) FROM corrections WHERE recording = ?1 AND NOT aside
+    UNION ALL SELECT start, end, json_array(voice, (SELECT person FROM voices WHERE id = voice)) FROM segments
+        WHERE recording = ?1 AND track = 'speaker' AND label = '')
+"""
 _LAG = 0.5  # seconds by which subtitles may be out
 _NEAR = 2.0  # seconds: farther than a word can be from its turn
 
@@ -103,10 +111,18 @@ def shown(store: Store, recording: int, start: float = 0.0, end: float = math.in
     words = unforgotten(found, spoken, forgotten)
     speechless = subtract(union(Segment(*row) for row in store.rows(_SPEECHLESS, [recording])), spoken)
     return [
-        Shown(word, int(turn.label or 0) if turn else 0, word in own, _anchor(word, turn))
+        Shown(word, int(turn.label or 0) if turn else 0, bool(own) and word in own, _anchor(word, turn))
         for word, turn in zip(words, attribute(words, [*spoken, *speechless]), strict=True)
         if start <= word.start < end
     ]
+
+
+def sources(store: Store, recording: int) -> frozenset[Segment]:
+    """All that `shown` goes by, each labelled with its content. Words can differ only near those that differ."""
+    rows = (line.split(" ", 2) for line in (store.value(_SOURCES, [recording]) or "").split("\n") if line)
+    stored = (Segment(float(start), float(end), what) for start, end, what in rows)
+    throughout = cues.source(store, recording, shown=True), anchors.forgotten(store, recording)
+    return frozenset([*stored, Segment(0.0, math.inf, repr(throughout))])
 
 
 def _anchor(word: Word, turn: Segment | None) -> float:
@@ -116,6 +132,8 @@ def _anchor(word: Word, turn: Segment | None) -> float:
 
 def _is_replaced(word: Word, corrections: _Spans) -> bool:
     """Another model puts the same word a little earlier or later, and makes it longer or shorter."""
-    met = [(seconds, span) for seconds, span in corrections.meeting(word) if span.label]
+    if not (meeting := corrections.meeting(word)):
+        return False
+    met = [(seconds, span) for seconds, span in meeting if span.label]
     again = any(seconds > _BRUSH and terms(span.label) == terms(word.text) for seconds, span in met)
     return again or corrections.share(word) > 0.5 or any(seconds > span.duration / 2 for seconds, span in met)

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from organizer.engine.timeline import Segment, subtract, total
-from organizer.engine.words.sentences import sentences
+from organizer.engine.words.sentences import LONGEST, sentences
 from organizer.engine.words.word import UNCLEAR, Word, text_of
 from organizer.library.db import jobs
 from organizer.library.db.jobs import Job, Write
@@ -49,7 +49,8 @@ def update(store: Store, job: Job) -> Iterator[Write | None]:
     query = """SELECT id, start, end, text, words, terms, voice, confidence
         FROM sentences JOIN said ON said.rowid = id WHERE id BETWEEN ? AND ?"""
     stored = {row[0]: row for row in store.rows(query, ids)}
-    wanted = _rows(recording, grouped(store, recording, layers.shown(store, recording, start, end)))
+    words = layers.shown(store, recording, start, end + RUNS_ON + LONGEST)  # with what the last may run on into
+    wanted = {n: row for n, row in _rows(recording, grouped(store, recording, words)).items() if n <= ids[1]}
     changed = [number for number in sorted(stored.keys() | wanted.keys()) if stored.get(number) != wanted.get(number)]
     for at in range(0, len(changed), _AT_ONCE):
         yield partial(_put, store, recording, {number: wanted.get(number) for number in changed[at : at + _AT_ONCE]})

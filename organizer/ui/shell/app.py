@@ -26,6 +26,8 @@ PATIENCE = 1.2
 """Seconds that background work has to stop when the window closes. The library is safe if it is cut short."""
 SWITCH_INTERVAL = 0.001
 """Python's 5 ms would be paid many times a frame while an import holds the interpreter's lock."""
+COLLECTING = (10_000, 10, 100)
+"""The garbage collector's thresholds. With Python's, reading a long transcript stops every thread time and again."""
 
 
 def application() -> QApplication:
@@ -37,6 +39,7 @@ def application() -> QApplication:
     if not app.styleSheet():
         app.setStyle("Fusion")
     sys.setswitchinterval(SWITCH_INTERVAL)
+    gc.set_threshold(*COLLECTING)
     return app
 
 

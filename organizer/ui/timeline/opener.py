@@ -47,7 +47,8 @@ class Opener(QObject):
     def _reload(self, change: Change) -> None:
         self._missed |= change
         before = self.opened
-        if before and not self.busy and self._missed.touches(before.entry.recording):
+        own = before.entry.recording if before else None
+        if before and not self.busy and (self._missed.touches(own) or own in self._missed.worded):  # a private name
             self._missed, entry = Change(), before.entry
 
             def again() -> Opened | None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from organizer.engine.timeline import Segment
@@ -21,10 +22,31 @@ class Heading(NamedTuple):
     person: int | None
 
 
+class _Paragraph(NamedTuple):
+    words: list[Spoken]
+    text: str
+    firsts: list[int]
+    stops: list[int]
+    """Of the words, from the start of the text."""
+
+
+def _laid_out(sentences: Sequence[Sequence[Spoken]]) -> _Paragraph:
+    words = [word for sentence in sentences for word in sentence]
+    pieces = [" " + word.text if word.spaced and at else word.text for at, word in enumerate(words)]
+    stops = list(accumulate(map(wording.units, pieces)))
+    firsts = [0, *(stop + word.spaced for stop, word in zip(stops, words[1:], strict=False))]
+    return _Paragraph(words, "".join(pieces), firsts, stops)
+
+
 class Page:
     """Each paragraph is three lines: its speaker and time, its words, and a gap. Positions are Qt's."""
 
-    def __init__(self, sentences: Sequence[Sequence[Spoken]] = (), names: Mapping[int, str] = {}) -> None:
+    def __init__(
+        self, sentences: Sequence[Sequence[Spoken]] = (), names: Mapping[int, str] = {}, before: "Page | None" = None
+    ) -> None:
+        """A paragraph of the very sentences that it had on the page `before` is not laid out again."""
+        self._sentences = sentences  # kept, so that their ids stay theirs
+        self._paragraphs: dict[tuple[int, ...], _Paragraph] = {}
         self.lines: list[str] = []
         self.headings: list[Heading] = []
         self.words: list[Spoken] = []
@@ -32,19 +54,18 @@ class Page:
         self.stops: list[int] = []
         at = 0
         for part in paragraphs([Segment(one[0].start, one[-1].end, str(one[0].person)) for one in sentences]):
-            words = [word for sentence in sentences[part] for word in sentence]
+            key = tuple(map(id, sentences[part]))
+            self._paragraphs[key] = (before and before._paragraphs.get(key)) or _laid_out(sentences[part])
+            words, text, firsts, stops = self._paragraphs[key]
             name = " ".join(names.get(words[0].person or 0, "No speaker").split())
             heading = f"{name}   {wording.clock(words[0].start)}"
             self.headings.append(Heading(at, at + wording.units(name), at + wording.units(heading), words[0].person))
-            at, pieces = self.headings[-1].stop + 1, list[str]()
-            for word in words:
-                gap = " " if word.spaced and pieces else ""
-                pieces.append(gap + word.text)
-                self.firsts.append(at + len(gap))
-                self.stops.append(at := at + wording.units(pieces[-1]))
+            at = self.headings[-1].stop + 1
+            self.firsts += [at + first for first in firsts]
+            self.stops += [at + stop for stop in stops]
             self.words += words
-            self.lines += [heading, "".join(pieces), ""]
-            at += 2
+            self.lines += [heading, text, ""]
+            at = self.stops[-1] + 2
         self._starts = [word.start for word in self.words]
 
     def between(self, first: int, stop: int) -> range:
@@ -59,9 +80,13 @@ class Page:
         """The last word that has begun; -1 before the first."""
         return bisect_right(self._starts, time + MARGIN + 0.01) - 1
 
+    def near_to(self, span: Segment) -> range:
+        """The words that start in a span, and the one before."""
+        return range(max(bisect_left(self._starts, span.start) - 1, 0), bisect_right(self._starts, span.end))
+
     def within(self, span: Segment) -> range:
         """From the first word whose middle lies in a span to the last."""
-        near = range(max(bisect_left(self._starts, span.start) - 1, 0), bisect_right(self._starts, span.end))
+        near = self.near_to(span)
         ends = [*near[:2], *near[-2:]]
         inside = [at for at in ends if span.start <= (self.words[at].start + self.words[at].end) / 2 <= span.end]
         return range(min(inside), max(inside) + 1) if inside else range(0)

@@ -1,15 +1,15 @@
 """The transcript of the open recording."""
 
 import string
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
 from organizer.engine.words.languages import LANGUAGES
 from organizer.engine.words.word import text_of
-from organizer.library import Change, Entry, Library, Sidecar, Span, Transcript, readable
+from organizer.library import Change, Entry, Span, readable
 from organizer.ui.commands.copying import LEFT_OUT, with_source
 from organizer.ui.commands.moments import Moments, Subject
 from organizer.ui.commands.words import WordCommands
@@ -17,32 +17,12 @@ from organizer.ui.core import wording
 from organizer.ui.core.signals import Signal
 from organizer.ui.core.spans import whole
 from organizer.ui.core.workspace import Workspace
+from organizer.ui.transcript import reading
 from organizer.ui.transcript.page import Page
 from organizer.ui.transcript.text import Text
 from organizer.ui.widgets.controls import Line, action, below, button, column, holding, label, offer, popup, row, tool
 
-if TYPE_CHECKING:
-    from organizer.library import Wording
-
 _PUNCTUATION = string.punctuation + "“”„«»¿¡…。、\N{FULLWIDTH COMMA}"
-
-
-class _Read(NamedTuple):
-    recording: int | None
-    transcript: Transcript
-    page: Page
-    sidecars: list[Sidecar]
-    wording: "Wording"
-    has_private: bool
-
-
-def _read(library: Library, entry: Entry) -> _Read:
-    transcript = library.words.transcript(recording := entry.recording or 0)
-    names = {one: library.people.get(one).label for one in {part[0].person for part in transcript.sentences} if one}
-    page = Page(transcript.sentences, names)
-    public = library.privacy.wording(recording)
-    has_private = not (public.unchanged or all(map(public.may_say, page.words)))
-    return _Read(entry.recording, transcript, page, library.words.sidecars(recording), public, has_private)
 
 
 class TranscriptPanel(QWidget):
@@ -53,8 +33,9 @@ class TranscriptPanel(QWidget):
         super().__init__(accessibleName="Transcript panel", minimumWidth=250)
         self._space, self._moments, self._words = space, moments, words
         self._entry: Entry | None = None
-        self._shown: int | None = None
-        self._wording: Wording | None = None
+        self._shown: reading.Reading | None = None
+        self._opening = QTimer(self, singleShot=True, interval=0)  # by then the playhead has its place
+        self._opening.timeout.connect(self._reload)
         self._stale = self._has_subtitles = False
         self.text, self.state, self.hint = Text(), Line("", "muted"), label("", "muted", wrap=True)
         self.correct = action(self, "Correct the words…", self._correct, "Return", "Enter", local=True)
@@ -77,7 +58,7 @@ class TranscriptPanel(QWidget):
         self._pages.addWidget(holding(column(row(self.state, self._more, margins=(14, 2, 8, 2)), self.text, gap=0)))
         self.setLayout(column(self._pages))
         self.setFocusProxy(self.text)
-        self.text.outgoing = lambda: self._quoted() if self._wording and not self._wording.unchanged else ""
+        self.text.outgoing = lambda: self._quoted() if self._shown and not self._shown.wording.unchanged else ""
         self.text.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.text.customContextMenuRequested.connect(self._menu)
         self.text.selected.connect(lambda: space.show_asked.emit(self.selected) if self.selected else None)
@@ -99,29 +80,46 @@ class TranscriptPanel(QWidget):
         if not (before and entry and before.recording == entry.recording):
             self._shown = None
             self.text.show_page(Page(), anew=True)
-            self._reload()
+            self._space.tasks.cancel(self)
+            self._opening.start()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._reload()
 
     def _library_changed(self, change: Change) -> None:
-        if self._entry and (change.touches(own := self._entry.recording) or own in change.transcribed | change.worded):
+        worded = change.transcribed | change.worded | {recording for recording, _, _ in change.passages}
+        if self._entry and (change.touches(self._entry.recording) or self._entry.recording in worded):
             self._reload()
 
     def _reload(self) -> None:
-        entry, self._stale = self._entry, not self.isVisible()
-        self._space.tasks.cancel(self)
+        entry, library, tasks = self._entry, self._space.library, self._space.tasks
+        self._stale = not self.isVisible() or tasks.waiting(self)  # a read that is begun again and again never ends
         if not (entry and entry.recording):
             self._show_nothing(
                 "This file has not been analysed." if entry else "Choose a recording to read what is said."
             )
-        elif not self._stale:
-            self._space.tasks.read(self, lambda: _read(self._space.library, entry), self._show)
+        elif self._stale:
+            return
+        elif self._shown is None and entry.duration > 4 * reading.AROUND:
+            tasks.read(self, partial(reading.part, library, entry.recording, self.text.place), self._show)
+        else:
+            tasks.read(self, partial(reading.whole, library, entry.recording, self._shown), self._show)
 
-    def _show(self, read: _Read) -> None:
-        transcript, anew, self._shown = read.transcript, read.recording != self._shown, read.recording
-        self._wording, self.text.is_public = read.wording, read.wording.may_say
+    def _show(self, read: reading.Reading) -> None:
+        before, self._shown = self._shown, read
+        if read.sources or read.transcript.sentences:
+            self._show_state(read)
+        self.text.is_public = read.wording.may_say
+        if before and not before.sources:
+            self.text.widen(read.page)
+        else:
+            self.text.show_page(read.page, anew=before is None)
+        if self._stale or not read.sources:
+            self._reload()
+
+    def _show_state(self, read: reading.Reading) -> None:
+        transcript = read.transcript
         self._has_subtitles = any(one.state == "replaced" for one in read.sidecars)
         faults = " ".join(f"{readable(one.path.name)} {one.problem}." for one in read.sidecars if one.problem)
         if transcript.sentences:
@@ -138,7 +136,6 @@ class TranscriptPanel(QWidget):
             self._show_nothing(
                 faults or "Read along, search what was said, and copy quotes.", offered=self._space.library.writable
             )
-        self.text.show_page(read.page, anew=anew)
 
     def _show_nothing(self, hint: str, *, offered: bool = False) -> None:
         self.hint.setText(hint)
@@ -165,9 +162,10 @@ class TranscriptPanel(QWidget):
 
     def _quoted(self, *, sourced: bool = False) -> str:
         """The chosen words as an export would have them."""
-        words, public = [self.text.page.words[at] for at in self.text.chosen], self._wording
-        if not (words and public and self._entry):
+        words = [self.text.page.words[at] for at in self.text.chosen]
+        if not (words and self._shown and self._entry):
             return " "
+        public = self._shown.wording
         if not all(map(public.may_say, words)):
             self._space.say(LEFT_OUT)
         return with_source(words, public, self._entry.path) if sourced else public.text(words)

@@ -58,6 +58,21 @@ class Text(QPlainTextEdit):
             return self.page.between(cursor.selectionStart(), cursor.selectionEnd())
         return self.page.within(self._marked) if self._marked else range(0)
 
+    @property
+    def place(self) -> float:
+        """The time that a new page would be turned to."""
+        return self._marked.start if self._marked else self._time
+
+    def widen(self, page: Page) -> None:
+        """All of which a part was shown. What is being read stays in sight."""
+        part, top = self.page, self.cursorForPosition(QPoint(0, 0)).position()
+        self.show_page(page, anew=True)
+        if part.words and page.words and part.words[0].start <= self.place <= part.words[-1].end:
+            word = part.near(top)
+            same = page.near_to(Segment(part.words[word].start, part.words[word].start))
+            if same:
+                self._scroll_to(max(page.firsts[same[-1]] + top - part.firsts[word], 0))
+
     def show_page(self, page: Page, *, anew: bool) -> None:
         """Unless it is `anew`, only the text that differs is replaced, so that the place and the selection stay."""
         old, new, self.page = self.page.lines, page.lines, page
@@ -125,10 +140,13 @@ class Text(QPlainTextEdit):
 
     def _reveal(self, word: int) -> None:
         if word >= 0 and not self._sees(word):
-            block = self.document().findBlock(at := self.page.firsts[word])
-            self.blockBoundingRect(block)  # which lays it out
-            line = block.layout().lineForTextPosition(at - block.position()).lineNumber()
-            self.verticalScrollBar().setValue(block.firstLineNumber() + line - 3)
+            self._scroll_to(self.page.firsts[word], lines_above=3)
+
+    def _scroll_to(self, position: int, lines_above: int = 0) -> None:
+        block = self.document().findBlock(position)
+        self.blockBoundingRect(block)  # which lays it out
+        line = block.layout().lineForTextPosition(position - block.position()).lineNumber()
+        self.verticalScrollBar().setValue(block.firstLineNumber() + line - lines_above)
 
     def repaint_words(self) -> None:
         selections = []

@@ -1,0 +1,53 @@
+"""What is done for a part of a long transcript, to save time, comes out as if it had been done for all of it."""
+
+import random
+
+import pytest
+
+from organizer.library import Filter
+from organizer.library.db import jobs
+from organizer.library.query import skimming
+from organizer.library.words import sentences
+from tests.library.tones import ANNA, BERT, CARA, DIRK, write
+from tests.library.views import recording
+
+
+@pytest.fixture
+def long(whisperer, library, talks):
+    write(talks / "long.wav", *[(ANNA, 14), (BERT, 6), (CARA, 7), (DIRK, 3)] * 6)
+    library.add(talks, jobs=1)
+    library.transcribe()
+    return recording(library, talks / "long.wav")
+
+
+def test_edits_give_the_same_words_and_sentences_as_reading_anew(library, long):
+    chance, store = random.Random(0), library.store
+    stored = "SELECT sentences.*, terms FROM sentences JOIN said ON said.rowid = id"
+    transcript, sources = library.words.revised(long)
+    for step in range(24):
+        word, before = chance.choice(transcript.words), transcript.sentences
+        if step % 6 == 4:
+            library.history.undo()
+        elif step % 6 == 5:
+            turn = chance.choice(library.recordings.timeline(long)["speaker"])
+            library.corrections.relabel([turn], next(w.person for w in transcript.words if w.person != turn.person))
+        else:
+            library.words.correct(long, word.start, word.end, chance.choice(["", "Stop. Go", "and", "End."]))
+        transcript, sources = library.words.revised(long, before, sources)
+        assert transcript == library.words.transcript(long)
+        assert transcript.sentences[0] is before[0] or transcript.sentences[-1] is before[-1]
+        rows = store.rows(stored)
+        with store.write():
+            jobs.put(store, jobs.SENTENCES, [long], sentences.WHOLE)
+        library.catch_up()
+        assert store.rows(stored) == rows
+
+
+@pytest.mark.parametrize("most_read", [0, 1, 10_000])
+def test_skimming_finds_what_the_index_does(library, long, monkeypatch, most_read):
+    for name, value in {"COMMON": 0, "MOST_READ": most_read, "_AT_ONCE": 1}.items():
+        monkeypatch.setattr(skimming, name, value)
+    for typed in ("har", "ha", "the harbour", "“harb”", "harbour zoe", "“late” “it”", "北京", "arbour", "we", "?"):
+        for wanted in (Filter(said=typed), Filter(text=typed), Filter(said=typed, classes=("speech",))):
+            assert library.find(wanted, limit=1000) == library.find(wanted)
+    assert library.find(Filter(said="harbour zoe"), limit=1)
