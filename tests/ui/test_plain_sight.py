@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QFont, QFontMetrics
 
 from organizer.library import Branch, Filter
@@ -43,3 +44,23 @@ def test_a_snippet_starts_with_a_whole_word(qtbot):
     leads = {last_words(metrics, text, width) for width in range(40, 600)}
     assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
     assert len(last_words(metrics, "港" * 80, 100)) > 2
+
+
+def test_a_search_before_any_transcript_says_what_is_lacking(user):
+    search(user, "harbour")
+    assert "transcribe the recordings first" in user.browser.shown.placeholder
+
+
+def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
+    window = user.window
+    user.keys("Ctrl+5")
+    narrow = window.transcript.width()
+    window.resize(2560, 1440)
+    user.settle()
+    assert window.transcript.width() > 1.5 * narrow
+    handle = window.tree.parent().handle(1)
+    user.drag(handle, QPoint(2, 50), QPoint(62, 50))
+    dragged = window.tree.width()
+    window.resize(2000, 1200)
+    user.settle()
+    assert window.tree.width() == dragged > 2560 // 8

@@ -196,8 +196,8 @@ class Browser(QWidget):
             return "No guess here is likelier right than wrong."
         several = len(self._chips) + bool(self.bar.search.text()) > 1
         text = "Nothing matches all of these filters at once." if several else "Nothing matches."
-        if (self.filter.said or self.filter.text) and self.bar.box.has_words and not self.listing.by_meaning:
-            text += " If the words may have been others, search by meaning."
+        if (self.filter.said or self.filter.text) and not self.listing.by_meaning:
+            return f"{text} {self.bar.box.advice()}".rstrip()
         return text
 
     def _summary(self) -> str:

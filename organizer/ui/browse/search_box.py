@@ -48,10 +48,11 @@ class SearchBox(QObject):
     def by_meaning(self) -> bool:
         return self._picked == "meaning"
 
-    @property
-    def has_words(self) -> bool:
-        """Whether anything has a transcript."""
-        return bool(self._coverage.transcribed)
+    def advice(self) -> str:
+        """For when a search has found nothing."""
+        if self._coverage.transcribed:
+            return "If the words may have been others, search by meaning."
+        return "To search what was said, transcribe the recordings first." if self._coverage.left else ""
 
     def show_filter(self, wanted: Filter) -> None:
         if (text := wanted.said or wanted.text) != self._sent:

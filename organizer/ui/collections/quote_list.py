@@ -71,7 +71,7 @@ class QuoteList(Table[Quote, str]):
 
     def _draw(self, painter: QPainter, cell: QRect, quote: Quote, withheld: str) -> None:
         c, playing = colours(), self._playback.hears(quote)
-        lines = [QRect(cell.left() + 24, cell.top() + 4 + n * _LINE, cell.width() - 24, _LINE) for n in range(4)]
+        lines = [QRect(cell.left() + 24, cell.top() + 4 + n * _LINE, cell.width() - 32, _LINE) for n in range(4)]
         mark = QRect(cell.left(), lines[0].top(), 20, _LINE)
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, c.raised)
         if playing:

@@ -48,11 +48,11 @@ class TickList(Table[Span, Home]):
             Column("", 110, lambda p, cell, s, home: self._draw(p, cell, s, note(s, home)), note),
             Column("", 130, lambda p, cell, s, _: self._draw(p, cell, s, _times(s)), lambda span, _: _times(span)),
         ]
-        height = _WORDED_ROW if any(span.text for span in spans) else _ROW
+        width, height = (700, _WORDED_ROW) if any(span.text for span in spans) else (560, _ROW)
         super().__init__(name, space.tasks, columns, lambda spans: cells.homes(space.library, spans), row_height=height)
         styled(self, "card")
         self.horizontalHeader().hide()
-        self.setMinimumSize(560, height * min(len(spans), _IN_SIGHT) + 4)
+        self.setMinimumSize(width, height * min(len(spans), _IN_SIGHT) + 4)
         self.setMaximumHeight(height * max(len(spans), 1) + 4)
         self.show_items(spans)
         self.opened.connect(lambda row: space.playback.sample(self.items[row]))

@@ -123,7 +123,9 @@ class PeoplePage(QWidget):
         )
         self.fold.setVisible(not wanted and (folded > 0 or self._unfolded > 0))
         with_names = sum(bool(person.name) for person in known)
-        summary = wording.dotted(wording.count(len(everyone), "person", "people"), f"{with_names:,} named")
+        summary = wording.dotted(
+            wording.count(len(everyone), "person", "people"), f"{with_names:,} named" if with_names else ""
+        )
         self.summary.setText(summary if everyone else "No one yet. People appear here as recordings are analysed.")
         self._selection_changed()
 

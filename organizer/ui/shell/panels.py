@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from organizer.engine.audio.media import SUFFIXES
@@ -40,6 +41,7 @@ from organizer.ui.widgets.controls import action, column, holding, row
 from organizer.ui.widgets.notices import NoticeBoard, Toast
 
 TITLE = "Audio Organizer"
+_TREE, _SIDE = 235, 315  # pixels, on a laptop
 
 
 class Panels(QMainWindow):
@@ -96,8 +98,9 @@ class Panels(QMainWindow):
         tabs = {"Find similar": self.similar, "Transcript": self.transcript, "Collection": self.collection}
         self.side = Side(tabs, kept.side, lambda: self.show_side(None))
         self._right = split(Qt.Orientation.Vertical, {self.side: 450})
-        self._columns = split(Qt.Orientation.Horizontal, {self.tree: 235, self._centre: 730, self._right: 315})
+        self._columns = split(Qt.Orientation.Horizontal, {self.tree: _TREE, self._centre: 730, self._right: _SIDE})
         self._columns.setStretchFactor(1, 1)
+        self._columns.splitterMoved.connect(self._keep_columns)
         self._foot = holding(row(self.transport, self.status, self.words_status, gap=0), "bar")
         self._foot.setFixedHeight(self.transport.sizeHint().height())
         self._whole = stack(self._columns, self.welcome)
@@ -127,12 +130,25 @@ class Panels(QMainWindow):
         if self.side.holds_focus and not shown:  # Qt would give it to a button, which Space would then press
             self.timeline.waveform.setFocus()
         self._right.setVisible(shown)
+        self._share_width()
         if shown and self.video.parent() is not self._right:
             self._right.insertWidget(0, self.video)
             self._right.setSizes([200, 450])
         elif not shown and self.video.parent() is not self._top:
             self._top.addWidget(self.video)
             self._top.setSizes([750, 400])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """A large screen gives names and the transcript more room, until the user has dragged an edge."""
+        if self.space.preferences.columns.isEmpty():
+            tree, side = max(_TREE, self.width() // 8), max(_SIDE, self.width() // 5)
+            self._columns.setSizes([tree, self.width() - tree - side * (not self._right.isHidden()), side])
+
+    def _keep_columns(self) -> None:
+        self.space.preferences.columns = self._columns.saveState()
 
     def leave_for(self, library: Path) -> None:
         self.next_library = library
@@ -215,7 +231,7 @@ class Panels(QMainWindow):
 
     def keep_layout(self) -> None:
         kept = self.space.preferences
-        kept.geometry, kept.columns, kept.rows = self.saveGeometry(), self._columns.saveState(), self._rows.saveState()
+        kept.geometry, kept.rows = self.saveGeometry(), self._rows.saveState()
         kept.side = self.side.currentIndex()
         kept.show_similar &= self.side.currentWidget() is not self.similar  # it would come back empty
         kept.entry = self.timeline.opened.entry.id if self.timeline.opened else 0

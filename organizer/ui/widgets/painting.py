@@ -90,7 +90,8 @@ def draw_marked(painter: QPainter, within: QRect, text: str, marks: Sequence[tup
     """One line, with some parts in bold. Its start gives way if the first of those would be out of sight."""
     metrics, skipped = painter.fontMetrics(), 0
     if marks and metrics.horizontalAdvance(text[: marks[0][1]]) > 0.8 * within.width():
-        lead = last_words(metrics, text[: marks[0][0]], within.width() // 3)
+        spare = round(0.9 * within.width()) - metrics.horizontalAdvance(text[marks[0][0] :])
+        lead = last_words(metrics, text[: marks[0][0]], max(within.width() // 3, spare))
         skipped = marks[0][0] - len(lead)
         text = lead + text[marks[0][0] :]
     bold, formats = QTextCharFormat(), []
