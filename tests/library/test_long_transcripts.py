@@ -1,6 +1,7 @@
 """What is done for a part of a long transcript, to save time, comes out as if it had been done for all of it."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -51,3 +52,12 @@ def test_skimming_finds_what_the_index_does(library, long, monkeypatch, most_rea
         for wanted in (Filter(said=typed), Filter(text=typed), Filter(said=typed, classes=("speech",))):
             assert library.find(wanted, limit=1000) == library.find(wanted)
     assert library.find(Filter(said="harbour zoe"), limit=1)
+
+
+def test_the_first_of_the_surest_are_those_of_the_whole_list(library, long):
+    turns = library.recordings.timeline(long)["speaker"]
+    library.corrections.relabel([replace(turn, track="emotion") for turn in turns], "sad")
+    library.marks.star(long, 150, 180)
+    for wanted in (Filter(emotions=("sad",)), Filter(emotions=("sad",), starred=True)):
+        assert len(every := library.find(wanted)) > 3
+        assert all(library.find(wanted, limit=limit) == every[:limit] for limit in (1, 2, 3, 100))

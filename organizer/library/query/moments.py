@@ -86,9 +86,8 @@ def _matching(store: Store, wanted: Filter, limit: int | None, worded: bool, onc
     elif not tracks:
         batches = _wholes(store, list(files), starred)
     elif TRACKS[tracks[0][0]].ranked:
-        widened = tracks[0][0] == "emotion" and store.value("SELECT 1 FROM transcripts")
-        thinned = narrowed or shunned or better or widened  # so the first hits may come from any of the segments
-        batches = _surest_first(store, list(files), tracks[0][1], None if thinned else limit)
+        widened = tracks[0][0] == "emotion" and store.value("SELECT 1 FROM transcripts LIMIT 1")
+        batches = _surest_first(store, list(files), tracks[0][1], limit)
         batches = said.as_sentences(store, batches) if widened else batches
     else:
         batches = _in_order(store, list(files), tracks[0][1])
@@ -134,12 +133,23 @@ def _batched(items: list) -> Iterator[list]:
 
 
 def _surest_first(store: Store, recordings: list[int], clause: Clause, limit: int | None) -> Iterator[list[Row]]:
+    """A `limit` is where to begin. Later steps may thin the rows out, and then draw on the rest."""
+    given: set[Row] = set()
+    for count in (2 * limit, 20 * limit, None) if limit else (None,):
+        rows = _surest(store, recordings, clause, count)
+        yield from _batched([row for row in rows if row not in given] if given else rows)
+        if count is None or len(rows) < count:
+            return
+        given = set(rows)
+
+
+def _surest(store: Store, recordings: list[int], clause: Clause, limit: int | None) -> list[Row]:
     if limit:  # the `limit` surest segments lie in the `limit` recordings whose best one is surest
         where = joined("AND", [among("+recording", recordings), clause])
         query = f"SELECT recording FROM totals WHERE {where.sql} ORDER BY confidence DESC, recording LIMIT ?"
         recordings = store.column(query, [*where.values, limit])
     where = joined("AND", [among("recording", recordings), clause])
-    return _batched(segments(store, where, f"confidence DESC, recording, start LIMIT {limit or -1}"))
+    return segments(store, where, f"confidence DESC, recording, start LIMIT {limit or -1}")
 
 
 def _in_order(store: Store, recordings: list[int], clause: Clause) -> Iterator[list[Row]]:

@@ -149,9 +149,10 @@ def _dates(months: Iterable[tuple[str, float, int]]) -> list[Branch]:
 def _folders(store: Store, files: Iterable[tuple[bytes, float]]) -> list[Branch]:
     """The folders that were added, and those of files that were added alone, each with the folders below it."""
     own: dict[bytes, list[float]] = defaultdict(list)
+    separator = os.sep.encode()
     for path, seconds in files:
-        own[path.rpartition(os.sep.encode())[0]].append(seconds)
-    direct = {stored_path(folder + os.sep.encode()): lengths for folder, lengths in own.items()}
+        own[path.rpartition(separator)[0]].append(seconds)
+    direct = {stored_path(folder + separator): lengths for folder, lengths in own.items()}
     added = set(map(stored_path, store.column("SELECT path FROM folders")))
     tops = {top for top in added | set(direct) if not any(above in added or above in direct for above in top.parents)}
     below = defaultdict(set)

@@ -1,11 +1,12 @@
 """Keeps the tree true to the library, and acts on what is chosen in it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QMenu
 
-from organizer.library import Branch, Filter, Import, Span, Tree, readable
+from organizer.library import Branch, Change, Filter, Import, Span, Tree, readable
 from organizer.ui.browse.browser import Browser
 from organizer.ui.browse.facets import narrowed, widened
 from organizer.ui.browse.tree import LibraryTree, Node
@@ -36,10 +37,17 @@ class Navigator(QObject):
         self._typical: dict[int, Span] = {}
         self._taught: list[str] = []
         self._lost: list[Path] = []
-        space.changed.connect(lambda change: self.reload() if change.of_lists or change.searches else None)
+        space.changed.connect(self._library_changed)
         tree.chosen.connect(self._choose)
         tree.menu_asked.connect(self._menu)
         tree.groups_opened.connect(self.regroup)
+
+    def _library_changed(self, change: Change) -> None:
+        """Words count only in a saved search, and change all the time while recordings are transcribed."""
+        if not (self._contents and self._contents.searches):
+            change = replace(change, transcribed=set(), worded=set())
+        if change.of_lists or change.searches:
+            self.reload()
 
     def reload(self) -> None:
         self._space.tasks.read(self, self._library.tree, self._show)
