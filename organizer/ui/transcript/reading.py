@@ -38,7 +38,8 @@ def whole(library: Library, recording: int, before: Reading | None) -> Reading:
 def _reading(
     library: Library, recording: int, transcript: Transcript, sources: frozenset[Segment], before: Page | None
 ) -> Reading:
-    names = {one: library.people.get(one).label for one in {part[0].person for part in transcript.sentences} if one}
+    entry = library.recordings.entry_of(recording)
+    names = {one.person: one.label for one in entry.speakers} if entry else {}
     page, public = Page(transcript.sentences, names, before), library.privacy.wording(recording)
     withheld = [] if public.unchanged else library.privacy.withheld(recording)
     has_private = any(not public.may_say(page.words[at]) for span in withheld for at in page.near_to(span))
