@@ -61,3 +61,12 @@ def test_the_first_of_the_surest_are_those_of_the_whole_list(library, long):
     for wanted in (Filter(emotions=("sad",)), Filter(emotions=("sad",), starred=True)):
         assert len(every := library.find(wanted)) > 3
         assert all(library.find(wanted, limit=limit) == every[:limit] for limit in (1, 2, 3, 100))
+
+
+def test_a_common_last_word_is_checked_in_the_sentences_that_the_index_gives(library, long, monkeypatch):
+    words = [word.text for word in library.words.transcript(long).words[:60]]
+    typed = [" ".join(words[at : at + count])[:cut] for at in range(56) for count, cut in ((2, -1), (4, None))]
+    typed += ["harbour diesel", "? the", "the ?", "“late” it"]
+    by_index = [library.find(Filter(said=one)) for one in typed]
+    monkeypatch.setattr(skimming, "is_common", lambda store, phrases: '"' not in phrases[0])
+    assert [library.find(Filter(said=one)) for one in typed] == by_index and sum(map(bool, by_index)) > 60

@@ -1,5 +1,7 @@
 """What the window counts, names and offers is what the user would expect."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint
@@ -64,3 +66,8 @@ def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
     window.resize(2000, 1200)
     user.settle()
     assert window.tree.width() == dragged > 2560 // 8
+
+
+def test_the_window_starts_without_scipys_filters():
+    code = "import sys, organizer.ui.shell.app; sys.exit('scipy.ndimage' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -123,8 +123,7 @@ def readings(store: Store, wanted: Filter) -> Iterator[list[Filter]]:
         phrase = " ".join(said)
         if len(terms.terms(phrase)) > terms.MOST_TERMS / 2 or any(len(one) < terms.SHORTEST_PREFIX for one in written):
             return []
-        anywhere = "SELECT 1 FROM said WHERE said MATCH ? LIMIT 1"
-        heard = skimming.is_common(store, [phrase]) or store.value(anywhere, [terms.expression(phrase)])
+        heard = skimming.is_said(store, phrase)
         return [replace(wanted, text=" ".join(written)) & Filter(said=phrase)] if heard else []
 
     given = wanted.text.split()

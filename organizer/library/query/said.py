@@ -15,6 +15,7 @@ from organizer.library.query.hit import Hit, Row
 from organizer.library.query.sentences import SHIFT, Said, ids_of, sentence_id
 
 _BRUSHED = 0.3  # seconds by which a hit may reach into the next sentence without being in it
+_MATCHES = "SELECT json_group_array(rowid) FROM said WHERE {}"
 _SENTENCES = """
 SELECT start, end, coalesce(name, 'Speaker ' || person, ''), confidence, sentences.recording, NULL, person, 0
 FROM json_each(?) AS chosen CROSS JOIN sentences ON sentences.id = value
@@ -33,7 +34,7 @@ def matches(store: Store, wanted: Filter) -> dict[int, list[int]]:
     if _asks_who(wanted):
         listed = store.value(*inside("SELECT json_group_array(id) FROM sentences WHERE {}", said))
     else:
-        listed = store.value("SELECT json_group_array(rowid) FROM said WHERE said MATCH ?", said.values)
+        listed = store.value(*inside(_MATCHES, skimming.sought(store, wanted.phrases)))
     ids, found, first = sorted(json.loads(listed)), {}, 0
     while first < len(ids):
         stop = bisect_right(ids, ids_of(recording := ids[first] >> SHIFT)[1], first)

@@ -1,4 +1,4 @@
-"""The first sentences that hold a common phrase, found by reading them.
+"""Common words, found by reading sentences.
 
 The index would first list all half a million, and it merges the lists of a word that is only begun before it gives one.
 """
@@ -6,7 +6,7 @@ The index would first list all half a million, and it merges the lists of a word
 import json
 from collections.abc import Generator, Sequence
 
-from organizer.library.db.clauses import Clause, joined
+from organizer.library.db.clauses import Clause, inside, joined
 from organizer.library.db.store import Store
 from organizer.library.query import terms
 from organizer.library.query.sentences import SHIFT
@@ -32,6 +32,20 @@ def is_common(store: Store, phrases: Sequence[str]) -> bool:
     holds = _holds(phrases)
     query = f"SELECT count(*) FROM (SELECT terms FROM said LIMIT {SAMPLE}) WHERE {holds.sql}"
     return store.value(query, holds.values) >= COMMON
+
+
+def sought(store: Store, phrases: Sequence[str]) -> Clause:
+    """The condition on `said` for all the hits. Where only a phrase's last word is common, the index finds the rest."""
+    head, _, last = " ".join(phrases).strip().rpartition(" ")
+    plain = len(phrases) == 1 and terms.terms(head) and not terms.QUOTES.search(phrases[0])
+    if plain and is_common(store, [last]) and not is_common(store, [head := f'"{head}"']):
+        return joined("AND", [Clause("said MATCH ?", (terms.expression(head),)), _holds(phrases)])
+    return Clause("said MATCH ?", (terms.expression(*phrases),))
+
+
+def is_said(store: Store, phrase: str) -> bool:
+    anywhere = "SELECT 1 FROM said WHERE {} LIMIT 1"
+    return is_common(store, [phrase]) or bool(store.value(*inside(anywhere, sought(store, [phrase]))))
 
 
 def skim(store: Store, phrases: Sequence[str], recordings: list[int]) -> Generator[int, None, list[int]]:

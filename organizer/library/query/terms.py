@@ -27,7 +27,7 @@ _APOSTROPHES = "'\u2019\u02bb\u02bc"
 _INNER = re.compile(rf"(?<=[^\W\d_])[-.\u200c{_APOSTROPHES}](?=[^\W_])|(?<=\d)(-(?=[^\W\d_])|[.,'](?=\d{{3}}\b))")
 _THAI_SYLLABLE = "[\u0e40-\u0e44]?[\u0e01-\u0e2e][\u0e30-\u0e3a\u0e45\u0e47-\u0e4e]*"
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_QUOTES = re.compile('["“”„«»「」]')
+QUOTES = re.compile('["“”„«»「」]')
 
 
 @cache
@@ -93,7 +93,7 @@ def _with_seam(own: list[str], following: list[str]) -> str:
 
 def _parts(typed: Iterable[str]) -> list[tuple[list[list[str]], bool]]:
     """The spellings of each phrase, and whether its last term may be only begun."""
-    parts = [(spellings(part), not at % 2) for text in typed for at, part in enumerate(_QUOTES.split(text))]
+    parts = [(spellings(part), not at % 2) for text in typed for at, part in enumerate(QUOTES.split(text))]
     return [(ways, begun) for ways, begun in parts if ways[0]]
 
 

@@ -39,7 +39,7 @@ def _facts(library: Library, entry: Entry) -> list[tuple[str, str]]:
         ("File", readable(entry.path)),
         ("State", cells.trouble(entry)),
         ("Recorded", f"{wording.day(entry.date, time=True)} ({DATE_ORIGINS[details.date_from]})"),
-        ("Length", wording.clock(entry.duration, 1) if entry.duration else ""),
+        ("Length", wording.clock(max(entry.duration, 1)) if entry.duration else ""),
         ("Format", details.format),
         *(("Slate", one.text) for one in markers if one.kind == "slate"),
         ("Markers", ", ".join(wording.count(count, kind) for kind, count in counts.items())),
