@@ -1,0 +1,73 @@
+"""What the window counts, names and offers is what the user would expect."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QFont, QFontMetrics
+
+from organizer.library import Branch, Filter
+from organizer.ui.dialogs import ticking
+from organizer.ui.widgets.painting import last_words
+from tests.ui.observing import search
+
+
+def test_the_tree_leads_to_the_people_whom_it_does_not_list(user):
+    people = [Branch("Anna" if n == 1 else f"Speaker {n}", Filter(people=(n,)), 9, 1) for n in range(1, 15)]
+    user.window.tree.show_library(replace(user.library.tree(), people=people), [])
+    assert user.window.tree.item("People").childCount() == 7
+    user.choose("People", "8 more…")
+    assert user.window.page == "people" and user.sees("3 people")
+
+
+def test_the_rows_of_an_export_name_their_files_under_their_words(collector, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(ticking, "draw_text", lambda painter, cell, text, *_, **__: drawn.append(text))
+    said = search(
+        collector, collector.library.words.transcript(collector.timeline.opened.entry.recording).words[0].text
+    )
+    collector.keys("Ctrl+Shift+E")
+    collector.dialog.grab()
+    assert said[0] in drawn and "one.wav" in drawn
+
+
+def test_export_offers_the_words_in_the_transcript_and_the_audio_elsewhere(collector):
+    collector.keys("Ctrl+5", "Ctrl+E")
+    assert collector.dialog.target.text().endswith("one.docx")
+    collector.keys("Esc")
+    collector.open("one.wav")
+    collector.keys("Ctrl+E")
+    assert collector.dialog.target.text().endswith("one.wav")
+
+
+def test_a_snippet_starts_with_a_whole_word(qtbot):
+    metrics, text = QFontMetrics(QFont()), "we had all sailed into the sheltered harbour at "
+    leads = {last_words(metrics, text, width) for width in range(40, 600)}
+    assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
+    assert len(last_words(metrics, "港" * 80, 100)) > 2
+
+
+def test_a_search_before_any_transcript_says_what_is_lacking(user):
+    search(user, "harbour")
+    assert "transcribe the recordings first" in user.browser.shown.placeholder
+
+
+def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
+    window = user.window
+    user.keys("Ctrl+5")
+    narrow = window.transcript.width()
+    window.resize(2560, 1440)
+    user.settle()
+    assert window.transcript.width() > 1.5 * narrow
+    handle = window.tree.parent().handle(1)
+    user.drag(handle, QPoint(2, 50), QPoint(62, 50))
+    dragged = window.tree.width()
+    window.resize(2000, 1200)
+    user.settle()
+    assert window.tree.width() == dragged > 2560 // 8
+
+
+def test_the_window_starts_without_scipys_filters():
+    code = "import sys, organizer.ui.shell.app; sys.exit('scipy.ndimage' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
