@@ -5,7 +5,7 @@ A voiceprint also holds its room, microphone and codec, and the speaker's mood. 
 was turned down: two recordings through one channel must agree more closely than two through different ones.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -59,12 +59,12 @@ def _plain_size(kind: str) -> int:
     return embeddings.SIZE + 3 if kind == embeddings.NETWORK else 0
 
 
-def brevity(kind: str, these: np.ndarray, those: np.ndarray) -> float:
-    """From 1 for voiceprints of a sentence each, to 0 for those that more speech would hardly change."""
+def brevity(kind: str, these: np.ndarray, others: Sequence[np.ndarray]) -> list[float]:
+    """With each other set: from 1 for voiceprints of a sentence each, to 0 if more speech would hardly change them."""
     if not weights.part(_FILE, kind):
-        return 1.0
-    trusted = prepared(kind, these)[:, -_NOTES].mean() * prepared(kind, those)[:, -_NOTES].mean()
-    return float(_briefness(trusted))
+        return [1.0] * len(others)
+    ours, *theirs = (prepared(kind, own)[:, -_NOTES].sum() / len(own) for own in (these, *others))
+    return _briefness(ours * np.array(theirs)).tolist()
 
 
 def same_person(kind: str, these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
+from organizer.engine.cores import single_threaded_blas
 from organizer.engine.errors import ModelError
 from organizer.library.db import jobs
 from organizer.library.db.clauses import Clause, under
@@ -177,7 +178,8 @@ class Import(Steered):
         enrolment.enrol_confirmed(store, method.speakers, steering.pace)
         steering.set(working=True)
         try:
-            Workers(store, method, self.jobs, steering, self._waiting).run(tick)
+            with single_threaded_blas():
+                Workers(store, method, self.jobs, steering, self._waiting).run(tick)
         finally:
             steering.set(working=False)
 
@@ -187,10 +189,11 @@ class Import(Steered):
         from organizer.library.people import linking
 
         store, pace = self._store, self._steering.pace
-        inheriting.settle(store, pace)
-        jobs.catch_up(store, *jobs.TIMELINES, jobs.RELEASE, pace=pace)
-        linking.settle(store, pace)
-        jobs.catch_up(store, pace=pace)
+        with single_threaded_blas():
+            inheriting.settle(store, pace)
+            jobs.catch_up(store, *jobs.TIMELINES, jobs.RELEASE, pace=pace)
+            linking.settle(store, pace)
+            jobs.catch_up(store, pace=pace)
 
     def _waiting(self, began: float = 0.0, *, only_own: bool = False) -> list[Task]:
         """New paths come first, and last those that another process has taken since this pass `began`."""

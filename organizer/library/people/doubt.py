@@ -75,10 +75,10 @@ class Doubt:
             return True
         bar = SETTLED if named else bar
         prints = self._gallery.of_voices([voice])
+        known = [theirs for theirs in self._voiceprints(person) if prints and theirs]
         return any(
-            self._gallery.odds(prints, theirs) > bar or not (named or prints.keys() & theirs.keys())
-            for theirs in self._voiceprints(person)
-            if prints and theirs
+            odds > bar or not (named or prints.keys() & theirs.keys())
+            for theirs, odds in zip(known, self._gallery.odds(prints, known), strict=True)
         )
 
     def _known_by(self, person: int) -> list[Prints]:

@@ -5,7 +5,7 @@ This knows nothing of what is in a voiceprint. Those of one kind are compared by
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from organizer.engine import methods
 from organizer.engine.speakers.recognition import brevity, prepared
-from organizer.library.db.clauses import CIRCLE, among
+from organizer.library.db.clauses import CIRCLE, Clause, among, joined
 from organizer.library.db.store import Store
 
 Prints: TypeAlias = Mapping[str, np.ndarray]
@@ -23,6 +23,8 @@ KEPT_VOICES = 24
 """A person is known by this many of their voices: the confirmed ones first, then the longest."""
 
 _CIRCLE = CIRCLE.format("voices.recording")
+_KEPT = f"""SELECT id FROM voices WHERE person = ? AND {_CIRCLE} IS ?
+    ORDER BY confirmed DESC, seconds DESC LIMIT {KEPT_VOICES}"""
 _PROBES, _CANDIDATES, _NEAREST = 3, 5, 10  # the last is voiceprints for each candidate
 # Log-odds that the best pair gains from each e-fold of pairs, for long and brief voices. Chosen on tuning speakers.
 _LUCK = (1.2, 0.7)
@@ -40,8 +42,9 @@ def pooled(odds: np.ndarray, brief: float = 1.0) -> float:
     One very good pair is enough too: the rest may be from another room.
     """
     agreement = 2 - odds.size**-0.25 if min(odds.shape) < _LARGE else _LARGE_AGREEMENT
-    together = float(odds.mean()) * (1 + (agreement - 1) * max(brief, _LEAST_BREVITY))
-    return max(together, float(odds.max() - np.interp(brief, (0, 1), _LUCK) * math.log(odds.size)))
+    together = float(odds.sum()) / odds.size * (1 + (agreement - 1) * max(brief, _LEAST_BREVITY))
+    luck = _LUCK[0] + brief * (_LUCK[1] - _LUCK[0])
+    return max(together, float(odds.max()) - luck * math.log(odds.size))
 
 
 @dataclass
@@ -60,77 +63,99 @@ class _Shelf:
 
 
 class Gallery:
-    """Holds the voiceprints in memory, and always asks the database whose they are."""
+    """Holds the voiceprints in memory, ready to compare, and always asks the database whose they are."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._shelves: dict[str, _Shelf] = {}
+        self._places: dict[int, tuple[str, int]] = {}
+        """The shelf and row of each voiceprint. One that is made again has another id."""
         self._newest = 0
+        self._judges = {kind: model for model in reversed(methods.diarizers()) for kind in model.kinds}
+        self._strongest = list(dict.fromkeys(kind for model in methods.diarizers() for kind in model.kinds))
 
     def catch_up(self) -> None:
-        """Take in the voiceprints made since the last time."""
-        query = "SELECT id, kind, voice, vector FROM voiceprints WHERE id > ? ORDER BY id"
-        arrived = defaultdict(list)
-        for number, kind, *row in self._store.rows(query, [self._newest]):
-            self._newest = number
-            arrived[kind].append(row)
-        for kind, rows in arrived.items():
-            voices, blobs = map(list, zip(*rows, strict=True))
+        """Take in the voiceprints made since the last time. `likest` looks only among those taken in."""
+        self._newest = max(self._shelve(Clause("id > ?", (self._newest,))), default=self._newest)
+
+    def _shelve(self, which: Clause) -> list[int]:
+        query = f"SELECT id, kind, voice, vector FROM voiceprints WHERE {which.sql} ORDER BY id"
+        rows, arrived = self._store.rows(query, which.values), defaultdict(list)
+        for number, kind, voice, blob in rows:
+            if number not in self._places:
+                arrived[kind].append((number, voice, blob))
+        for kind, own in arrived.items():
+            numbers, voices, blobs = map(list, zip(*own, strict=True))
             vectors = prepared(kind, _stacked(blobs))
-            self._shelves.setdefault(kind, _Shelf(vectors[:0])).extend(voices, vectors)
+            shelf = self._shelves.setdefault(kind, _Shelf(vectors[:0]))
+            self._places |= {number: (kind, row) for row, number in enumerate(numbers, len(shelf.voices))}
+            shelf.extend(voices, vectors)
+        return [number for number, *_ in rows]
+
+    def _prints(self, which: Clause) -> Prints:
+        query = f"SELECT id FROM voiceprints WHERE {which.sql} ORDER BY voice, id"
+        numbers, rows = self._store.column(query, which.values), defaultdict(list)
+        if new := [number for number in numbers if number not in self._places]:
+            self._shelve(among("id", new))
+        for kind, row in filter(None, map(self._places.get, numbers)):
+            rows[kind].append(row)
+        return {kind: self._shelves[kind].vectors[own] for kind, own in rows.items()}
 
     def of_voices(self, voices: Collection[int]) -> Prints:
-        which = among("voice", voices)
-        blobs = defaultdict(list)
-        for kind, blob in self._store.rows(f"SELECT kind, vector FROM voiceprints WHERE {which.sql}", which.values):
-            blobs[kind].append(blob)
-        return {kind: prepared(kind, _stacked(own)) for kind, own in blobs.items()}
+        return self._prints(among("voice", voices))
 
     def of_person(self, person: int, circle: str | None, including: Collection[int] = ()) -> Prints:
-        query = (
-            f"SELECT id FROM voices WHERE person = ? AND {_CIRCLE} IS ? ORDER BY confirmed DESC, seconds DESC LIMIT ?"
-        )
-        return self.of_voices({*self._store.column(query, [person, circle, KEPT_VOICES]), *including})
+        return self._prints(joined("OR", [Clause(f"voice IN ({_KEPT})", (person, circle)), among("voice", including)]))
 
     def circles(self, person: int) -> list[str | None]:
         """Those in which they are heard, with that of the recordings that are not private first."""
         return self._store.column(f"SELECT DISTINCT {_CIRCLE} FROM voices WHERE person = ? ORDER BY 1", [person])
 
-    def odds(self, these: Prints, those: Prints) -> float:
-        """The log-odds of one person, by the strongest kind of voiceprint that both have. The rest add nothing."""
-        for model in methods.diarizers():
-            for kind in model.kinds:
-                if kind in these and kind in those:
-                    pair = these[kind], those[kind]
-                    return pooled(model.same_person(kind, *pair), brevity(kind, *pair))
-        return -np.inf
+    def odds(self, these: Prints, others: Sequence[Prints]) -> list[float]:
+        """The log-odds of one person with each, by the strongest kind of voiceprint that both have."""
+        found, sharing = [-math.inf] * len(others), defaultdict(list)
+        for place, those in enumerate(others):
+            if kind := next((kind for kind in self._strongest if kind in these and kind in those), None):
+                sharing[kind].append(place)
+        for kind, places in sharing.items():
+            theirs = [others[place][kind] for place in places]
+            pairs, first = self._judges[kind].same_person(kind, these[kind], np.concatenate(theirs)), 0
+            for place, own, brief in zip(places, theirs, brevity(kind, these[kind], theirs), strict=True):
+                found[place] = pooled(pairs[:, first : (first := first + len(own))], brief)
+        return found
 
     def likest(
         self, prints: Prints, own: Collection[int], circle: str | None, most: int = _CANDIDATES
     ) -> list[tuple[float, int]]:
         """The `most` people of a circle whom the voiceprints resemble most, with the log-odds, but for `own` voices."""
-        nearness: dict[int, float] = {}
-        for kind, probes in prints.items():
-            shelf, judge = self._shelves.get(kind), next((m for m in methods.diarizers() if kind in m.kinds), None)
-            if shelf is None or judge is None:
-                continue
-            probes = probes[:: -(-len(probes) // _PROBES)]
-            odds = judge.same_person(kind, probes, shelf.vectors[: len(shelf.voices)]).max(axis=0)
-            near = np.flatnonzero(odds > _FAINT)
-            near = near[~np.isin(shelf.voices[near], list(own))]
-            if self._store.value("SELECT 1 FROM private WHERE start IS NULL"):
-                which = among("id", shelf.voices[near].tolist())
-                query = f"SELECT id FROM voices WHERE {which.sql} AND {_CIRCLE} IS ?"
-                near = near[np.isin(shelf.voices[near], self._store.column(query, [*which.values, circle]))]
-            for row in near[odds[near].argsort()[-_NEAREST * most :]]:
-                nearness[int(shelf.voices[row])] = max(odds[row], nearness.get(shelf.voices[row], _FAINT))
+        nearness = self._nearest(prints, own, circle, _NEAREST * most)
         which = among("id", nearness)
         rows = self._store.rows(f"SELECT id, person FROM voices WHERE +person NOT NULL AND {which.sql}", which.values)
         candidates = defaultdict(list)
         for voice, person in sorted(rows, key=lambda row: -nearness[row[0]]):
             candidates[person].append(voice)
         best = {person: self.of_person(person, circle, near[:_PROBES]) for person, near in [*candidates.items()][:most]}
-        return sorted(((self.odds(prints, theirs), person) for person, theirs in best.items()), reverse=True)
+        return sorted(zip(self.odds(prints, list(best.values())), best, strict=True), reverse=True)
+
+    def _nearest(self, prints: Prints, own: Collection[int], circle: str | None, most: int) -> dict[int, float]:
+        """The `most` voices of each kind that are nearest to a few of the voiceprints, with the log-odds."""
+        nearness: dict[int, float] = {}
+        parted = self._store.value("SELECT 1 FROM private WHERE start IS NULL LIMIT 1")
+        for kind, probes in prints.items():
+            if not ((shelf := self._shelves.get(kind)) and (judge := self._judges.get(kind))):
+                continue
+            probes = probes[:: -(-len(probes) // _PROBES)]
+            odds = judge.same_person(kind, probes, shelf.vectors[: len(shelf.voices)]).max(axis=0)
+            near = np.flatnonzero(odds > _FAINT)
+            near = near[~np.isin(shelf.voices[near], list(own))]
+            if parted:
+                which = among("id", shelf.voices[near].tolist())
+                query = f"SELECT id FROM voices WHERE {which.sql} AND {_CIRCLE} IS ?"
+                near = near[np.isin(shelf.voices[near], self._store.column(query, [*which.values, circle]))]
+            near = near[odds[near].argsort()[-most:]]
+            for voice, likeness in zip(shelf.voices[near].tolist(), odds[near].tolist(), strict=True):
+                nearness[voice] = max(likeness, nearness.get(voice, _FAINT))
+        return nearness
 
     def like_person(self, person: int, most: int = _CANDIDATES) -> list[tuple[float, int]]:
         own = self._store.column("SELECT id FROM voices WHERE person = ?", [person])

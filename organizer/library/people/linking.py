@@ -59,7 +59,7 @@ def _normalised(store: Store, found: list[tuple[float, int]]) -> list[tuple[floa
 
 def current_gallery(store: Store) -> Gallery:
     """Inside `write`. It is kept from one to the next."""
-    gallery: Gallery = store.cache.setdefault(__name__, Gallery(store))
+    gallery: Gallery = store.cache.get(__name__) or store.cache.setdefault(__name__, Gallery(store))
     gallery.catch_up()
     return gallery
 
