@@ -94,6 +94,12 @@ def subjects(kind: str) -> str:
     return f"SELECT subject FROM jobs WHERE kind = '{kind}'"
 
 
+def without(store: Store, kind: str, candidates: Iterable[Any]) -> list[Any]:
+    """Those that are the subject of no job of a kind."""
+    query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE kind = ? AND subject = +value)"
+    return store.column(query, [*among("", candidates).values, kind])
+
+
 def listed(store: Store, kind: str, subject: Any = None) -> list[Job]:
     """In the order in which they were asked for."""
     where = Clause("kind = ?", (kind,)) if subject is None else Clause("kind = ? AND subject = ?", (kind, subject))

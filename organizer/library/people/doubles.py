@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from organizer.library.db.store import Store
 from organizer.library.people import linking
-from organizer.library.people.gallery import heard_together
+from organizer.library.people.gallery import company
 
 _ALIKE = 2.0  # log-odds. About half of these are the person, and the rest like voices through a like channel
 _MOST = 16
@@ -21,4 +21,5 @@ def alike(store: Store, person: int) -> list[int]:
 
 def among(store: Store, person: int, others: Iterable[int]) -> list[int]:
     """Which of those who sound `alike` are doubles: never anyone who speaks in a recording with the person."""
-    return [other for other in others if not heard_together(store, person, other)]
+    beside = company(store, person)
+    return [other for other in others if other not in beside]

@@ -74,7 +74,7 @@ class Doubt:
         if named and self._store.value(_NAMESAKES, [other, person]):
             return True
         bar = SETTLED if named else bar
-        prints = self._gallery.of_voices([voice])
+        prints = self._gallery.of_voice(voice)
         known = [theirs for theirs in self._voiceprints(person) if prints and theirs]
         return any(
             odds > bar or not (named or prints.keys() & theirs.keys())

@@ -7,7 +7,7 @@ Someone who has said too little for a baseline borrows the rest from their doubl
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -119,26 +119,28 @@ def _among_doubles(store: Store, person: int, judge: EmotionJudge) -> None:
 
     This needs the gallery, and so the lock, but one who lacks anything is quickly judged.
     """
-    waiting, alike = f"{jobs.subjects(jobs.EMOTIONS)} AND subject = ?", doubles.alike(store, person)
+    alike, judged = doubles.alike(store, person), store.cache.setdefault(f"{__name__} {judge.name}", {})
     if lacking := _lacking(store, person, judge.name):
         borrowed = _borrowed(store, doubles.among(store, person, alike), judge.name, lacking)
         for write in _judged(store, person, judge, borrowed):
             write()
-    if store.value(f"{waiting} AND detail != ?", [person, _LENT]):
-        idle = (other for other in alike if not store.value(waiting, [other]))
+    judged[person] = store.value("SELECT max(id) FROM jobs") or 0  # has seen whatever called for a job so far
+    query = "SELECT max(id) FROM jobs WHERE kind = ? AND subject = ? AND detail != ?"
+    if changed := store.value(query, [jobs.EMOTIONS, person, _LENT]):
+        idle = jobs.without(store, jobs.EMOTIONS, [other for other in alike if judged.get(other, 0) < changed])
         jobs.put(store, jobs.EMOTIONS, [other for other in idle if _lacking(store, other, judge.name)], _LENT)
 
 
-def _borrowed(store: Store, lenders: Sequence[int], model: str, count: int) -> list[np.ndarray]:
-    """So many rows of features, or fewer, from the first lenders."""
-    rows: list[np.ndarray] = []
+def _borrowed(store: Store, lenders: Iterable[int], model: str, count: int) -> list[np.ndarray]:
+    """So many rows of features in all, or fewer, from the first lenders."""
+    loans = []
     for lender in lenders:
         voices = store.column(f"SELECT voice {_OF_PERSON} AND model = ? ORDER BY rank", [lender, model])
         if (own := _pooled(_samples(store, voices, model))) is not None:
-            rows += list(_spread(own, _MOST_OF_A_LENDER))
-        if len(rows) >= count:
-            break
-    return rows[:count]
+            loans.append(_spread(own, _MOST_OF_A_LENDER)[:count])
+            if not (count := count - len(loans[-1])):
+                break
+    return loans
 
 
 def _judged(store: Store, person: int, judge: EmotionJudge, borrowed: Sequence[np.ndarray] = ()) -> Iterator[Write]:
@@ -176,14 +178,16 @@ def _samples(store: Store, voices: Sequence[int], model: str) -> dict[int, np.nd
 
 
 def _spread(features: np.ndarray, most: int) -> np.ndarray:
-    return features[np.linspace(0, len(features), min(most, len(features)), endpoint=False, dtype=int)]
+    if len(features) <= most:
+        return features
+    return features[np.linspace(0, len(features), most, endpoint=False, dtype=int)]
 
 
 def _pooled(
     samples: dict[int, np.ndarray], borrowed: Sequence[np.ndarray] = (), without: int | None = None
 ) -> np.ndarray | None:
     others = [*(rows for voice, rows in samples.items() if voice != without), *borrowed]
-    return np.vstack(others)[:BASELINE] if others else None
+    return np.concatenate(others)[:BASELINE] if others else None
 
 
 def _by_emotion(stored: bytes, width: int) -> dict[str, np.ndarray]:

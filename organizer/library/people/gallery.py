@@ -3,17 +3,19 @@
 This knows nothing of what is in a voiceprint. Those of one kind are compared by a model that makes them.
 """
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
 
 from organizer.engine import methods
 from organizer.engine.speakers.recognition import brevity, prepared
-from organizer.library.db.clauses import CIRCLE, Clause, among, joined
+from organizer.library.db.clauses import CIRCLE, Clause, among
 from organizer.library.db.store import Store
 
 Prints: TypeAlias = Mapping[str, np.ndarray]
@@ -23,8 +25,10 @@ KEPT_VOICES = 24
 """A person is known by this many of their voices: the confirmed ones first, then the longest."""
 
 _CIRCLE = CIRCLE.format("voices.recording")
-_KEPT = f"""SELECT id FROM voices WHERE person = ? AND {_CIRCLE} IS ?
-    ORDER BY confirmed DESC, seconds DESC LIMIT {KEPT_VOICES}"""
+_OF_PEOPLE = f"""SELECT one.key, voiceprints.id FROM json_each(:people) AS one CROSS JOIN voiceprints WHERE voice IN (
+    SELECT * FROM (SELECT voices.id FROM voices WHERE person = CAST(one.key AS INTEGER) AND {_CIRCLE} IS :circle
+        ORDER BY confirmed DESC, seconds DESC LIMIT {KEPT_VOICES})
+    UNION SELECT value FROM json_each(one.value)) ORDER BY voice, voiceprints.id"""
 _PROBES, _CANDIDATES, _NEAREST = 3, 5, 10  # the last is voiceprints for each candidate
 # Log-odds that the best pair gains from each e-fold of pairs, for long and brief voices. Chosen on tuning speakers.
 _LUCK = (1.2, 0.7)
@@ -58,7 +62,10 @@ class _Shelf:
         size = len(self.voices)
         self.voices = np.append(self.voices, voices)
         if len(self.voices) > len(self.vectors):
-            self.vectors = np.pad(self.vectors[:size], ((0, len(vectors) + size // 2), (0, 0)))
+            kept = self.vectors[:size]
+            # By columns, since a comparison reads a few values of every voiceprint many times.
+            self.vectors = np.zeros((len(self.voices) + size // 2, kept.shape[1]), kept.dtype, order="F")
+            self.vectors[:size] = kept
         self.vectors[size : len(self.voices)] = vectors
 
 
@@ -92,20 +99,26 @@ class Gallery:
             shelf.extend(voices, vectors)
         return [number for number, *_ in rows]
 
-    def _prints(self, which: Clause) -> Prints:
-        query = f"SELECT id FROM voiceprints WHERE {which.sql} ORDER BY voice, id"
-        numbers, rows = self._store.column(query, which.values), defaultdict(list)
+    def _prints(self, numbers: Sequence[int]) -> Prints:
         if new := [number for number in numbers if number not in self._places]:
             self._shelve(among("id", new))
+        rows = defaultdict(list)
         for kind, row in filter(None, map(self._places.get, numbers)):
             rows[kind].append(row)
         return {kind: self._shelves[kind].vectors[own] for kind, own in rows.items()}
 
-    def of_voices(self, voices: Collection[int]) -> Prints:
-        return self._prints(among("voice", voices))
+    def of_voice(self, voice: int) -> Prints:
+        return self._prints(self._store.column("SELECT id FROM voiceprints WHERE voice = ? ORDER BY id", [voice]))
 
-    def of_person(self, person: int, circle: str | None, including: Collection[int] = ()) -> Prints:
-        return self._prints(joined("OR", [Clause(f"voice IN ({_KEPT})", (person, circle)), among("voice", including)]))
+    def of_person(self, person: int, circle: str | None) -> Prints:
+        return self._of_people({person: []}, circle)[0]
+
+    def _of_people(self, people: Mapping[int, list[int]], circle: str | None) -> list[Prints]:
+        """Each by their kept voices, and those that are given for them."""
+        numbers = defaultdict(list)
+        for person, number in self._store.rows(_OF_PEOPLE, {"people": json.dumps(people), "circle": circle}):
+            numbers[int(person)].append(number)
+        return [self._prints(numbers[person]) for person in people]
 
     def circles(self, person: int) -> list[str | None]:
         """Those in which they are heard, with that of the recordings that are not private first."""
@@ -134,8 +147,8 @@ class Gallery:
         candidates = defaultdict(list)
         for voice, person in sorted(rows, key=lambda row: -nearness[row[0]]):
             candidates[person].append(voice)
-        best = {person: self.of_person(person, circle, near[:_PROBES]) for person, near in [*candidates.items()][:most]}
-        return sorted(zip(self.odds(prints, list(best.values())), best, strict=True), reverse=True)
+        best = {person: near[:_PROBES] for person, near in islice(candidates.items(), most)}
+        return sorted(zip(self.odds(prints, self._of_people(best, circle)), best, strict=True), reverse=True)
 
     def _nearest(self, prints: Prints, own: Collection[int], circle: str | None, most: int) -> dict[int, float]:
         """The `most` voices of each kind that are nearest to a few of the voiceprints, with the log-odds."""
@@ -147,7 +160,7 @@ class Gallery:
             probes = probes[:: -(-len(probes) // _PROBES)]
             odds = judge.same_person(kind, probes, shelf.vectors[: len(shelf.voices)]).max(axis=0)
             near = np.flatnonzero(odds > _FAINT)
-            near = near[~np.isin(shelf.voices[near], list(own))]
+            near = near[~np.isin(shelf.voices[near], list(own), kind="sort")]
             if parted:
                 which = among("id", shelf.voices[near].tolist())
                 query = f"SELECT id FROM voices WHERE {which.sql} AND {_CIRCLE} IS ?"
@@ -165,6 +178,12 @@ class Gallery:
 
 def _stacked(blobs: list[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(blobs), np.float32).reshape(len(blobs), -1)
+
+
+def company(store: Store, person: int) -> set[int]:
+    """Everyone who speaks in a recording with the person."""
+    query = "SELECT person FROM voices WHERE recording IN (SELECT recording FROM voices WHERE person = ?)"
+    return set(store.column(query, [person]))
 
 
 def heard_together(store: Store, person: int, other: int) -> bool:

@@ -73,7 +73,7 @@ def link(store: Store, recording: int) -> None:
     present = dict(store.rows("SELECT id, person FROM voices WHERE recording = ?", [recording]))
     strangers = [voice for voice, person in present.items() if person is None]
     circle = store.value(f"SELECT {CIRCLE.format('?')}", [recording])
-    likest = {one: _normalised(store, gallery.likest(gallery.of_voices([one]), present, circle)) for one in strangers}
+    likest = {one: _normalised(store, gallery.likest(gallery.of_voice(one), present, circle)) for one in strangers}
     long = store.column("SELECT id FROM voices WHERE recording = ? AND seconds >= ?", [recording, LONG_VOICE])
     raised = cache(partial(allowance, store))
     for voice in sorted(strangers, key=likest.__getitem__, reverse=True):
@@ -113,7 +113,8 @@ def settle(store: Store, pace: Pace = bool) -> None:
         while queue:
             pace()
             _, person = heapq.heappop(queue)
-            odds, other = _best_partner(store, gallery, person, bars[_has_long_voice(store, person)])
+            with store.read():
+                odds, other = _best_partner(store, gallery, person, bars[_has_long_voice(store, person)])
             if other and queue and odds < -queue[0][0]:
                 heapq.heappush(queue, (-odds, person))
             elif other and (kept := _join(store, person, other)):
@@ -125,7 +126,9 @@ def settle(store: Store, pace: Pace = bool) -> None:
 def _best_partner(store: Store, gallery: Gallery, person: int, bar: float) -> tuple[float, int | None]:
     found = _normalised(store, gallery.like_person(person))
     for place, (odds, other) in enumerate(found):
-        if odds > bar and _leaver(store, person, other) and not _rivalled(store, found[place:]):
+        if odds <= bar:
+            break
+        if _leaver(store, person, other) and not _rivalled(store, found[place:]):
             return odds, other
         if _different(store, other, *(candidate for _, candidate in found[place + 1 :])):
             break
