@@ -1,6 +1,8 @@
 """The `organizer` command: thin commands over the library, or with no command, the window."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -41,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # or Python spends a tenth of a second on freeing what the system is about to
     with logging_to(arguments.library):
         return _run(arguments)
 

@@ -1,7 +1,7 @@
 """Where two people talk at once, the audio tells of neither's emotion."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from organizer.engine.emotion.utterances import SHORTEST
@@ -17,9 +17,9 @@ def mixed(turns: Sequence[Segment]) -> list[Segment]:
 
 
 def _pieces(spans: Sequence[Segment], mixed: Sequence[Segment]) -> Iterator[list[Segment]]:
-    ends = [span.end for span in mixed]
+    starts, ends = [span.start for span in mixed], [span.end for span in mixed]
     for span in spans:
-        near = mixed[bisect_right(ends, span.start) : bisect_right(ends, span.end) + 1]
+        near = mixed[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
         yield subtract([span], near) if near else [span]
 
 

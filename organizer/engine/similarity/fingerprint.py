@@ -6,7 +6,7 @@ Two outlines are compared over all that they have in common, at an offset that `
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # its `signal` takes a third of a second to load, and so is loaded on first use
+import scipy.fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from organizer.engine.features.waveform import PEAK_STEP, amplitudes
@@ -76,7 +76,7 @@ def compare(one: np.ndarray, other: np.ndarray, offset: int, *, vouched: bool = 
 def likeliest_offsets(one: np.ndarray, other: np.ndarray) -> list[int]:
     """The highest few peaks of the cross-correlation of two outlines' details."""
     offsets = np.arange(1 - len(one), len(other))
-    fits = scipy.signal.oaconvolve(*(detail(20 * np.log10(each)) for each in (other, one[::-1])))
+    fits = _convolved(*(detail(20 * np.log10(each)) for each in (other, one[::-1])))
     peaks = np.flatnonzero(
         (fits == maximum_filter1d(fits, 2 * _BEAT)) & (shared_steps(len(one), len(other), offsets) > 0)
     )
@@ -114,10 +114,16 @@ def _at(one: np.ndarray, other: np.ndarray, offset: int, vouched: bool) -> Copy 
 
 def lead(a: np.ndarray, b: np.ndarray) -> float:
     """By how much, in Fisher's z, two details agree better than they do a beat or more apart."""
-    lags = scipy.signal.oaconvolve(a, b[::-1]) / np.sqrt((a @ a) * (b @ b) + 1e-9)
+    lags = _convolved(a, b[::-1]) / np.sqrt((a @ a) * (b @ b) + 1e-9)
     rivals = np.r_[0, lags[: len(a) - _BEAT], lags[len(a) + _BEAT :]]
     own, rival = np.arctanh(np.clip([lags[len(a) - 1], rivals.max()], 0, 0.99))
     return float(own - rival)
+
+
+def _convolved(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """As `scipy.signal.fftconvolve`, whose module would hold up every import for a third of a second."""
+    size = scipy.fft.next_fast_len(full := len(a) + len(b) - 1, real=True)
+    return scipy.fft.irfft(scipy.fft.rfft(a, size) * scipy.fft.rfft(b, size), size)[:full]
 
 
 def _levels(outline: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -4,6 +4,8 @@ A speech encoder hears two notes of one instrument as less alike than one note o
 frames do not resolve the partials of low notes.
 """
 
+from functools import cache
+
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,6 +22,7 @@ _RESOLVED = 200  # bins; above it, a step of pitch moves a partial by over a bin
 _WINDOW = np.hanning(_SIZE).astype(np.float32)
 
 
+@cache
 def _combs() -> np.ndarray:
     """(bins, pitches), after Camacho's SWIPE: a cosine lobe on the first and each prime partial, falling with pitch."""
     multiples = np.fft.rfftfreq(_SIZE, 1 / RATE)[:, None] / _PITCHES
@@ -31,9 +34,6 @@ def _combs() -> np.ndarray:
     return (combs / np.linalg.norm(combs.clip(0), axis=0)).astype(np.float32)
 
 
-_COMBS = _combs()
-
-
 def partials(block: Block) -> np.ndarray:
     """A row for each cell: the partials' levels, the troughs between them, how these move, and the register."""
     step = CELL_SAMPLES // _FRAMES
@@ -42,7 +42,7 @@ def partials(block: Block) -> np.ndarray:
     spectra[:, :3] = 0
     loudest = spectra.max(axis=1, keepdims=True) + np.float32(1e-12)
     roots = np.sqrt(spectra / loudest)
-    fits = roots @ _COMBS / (np.linalg.norm(roots, axis=1, keepdims=True) + np.float32(1e-6))
+    fits = roots @ _combs() / (np.linalg.norm(roots, axis=1, keepdims=True) + np.float32(1e-6))
     best, strength = fits.argmax(axis=1), fits.max(axis=1, keepdims=True)
     bins = _PITCHES[best, None] * np.arange(1, PARTIALS + 1, 0.5) * (_SIZE / RATE)
     last = spectra.shape[1] - 1

@@ -15,6 +15,7 @@ from pathlib import Path
 from organizer.engine import methods
 from organizer.engine.analysis import Analysis, Known, analyze_source
 from organizer.engine.audio.source import Source
+from organizer.engine.cores import single_threaded_blas
 from organizer.engine.methods import Method
 from organizer.engine.plan import Plan
 
@@ -86,7 +87,7 @@ def _start() -> subprocess.Popen[bytes]:
 def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not land among the answers
-    with suppress(EOFError):
+    with suppress(EOFError), single_threaded_blas():
         while True:
             pickle.dump(_analysed(*pickle.load(sys.stdin.buffer)), answers)
             answers.flush()

@@ -18,6 +18,7 @@ from organizer.library.db.store import Store
 from organizer.library.edits.corrections import Corrections, check_speaker_count
 from organizer.library.errors import LibraryError
 from organizer.library.ingest import catalog, headers
+from organizer.library.ingest.digests import Digests
 from organizer.library.ingest.folders import Folders
 from organizer.library.ingest.models import Models
 from organizer.library.ingest.steering import Steered, Stopped
@@ -144,9 +145,12 @@ class Import(Steered):
             self._fetch(tick, retry=True)
         for request in asked:
             request()
+        digests = Digests(self._steering.pace)
+        for task in self._waiting()[:1] if self.jobs > 1 else ():
+            digests.begin(task.path)
         for attempt in reversed(range(1 + len(self._models.wanted()))):
             try:
-                self._analyse(tick)
+                self._analyse(tick, digests)
                 break
             except ModelError as error:  # a damaged download has been discarded, and is fetched again
                 if not attempt:
@@ -167,7 +171,7 @@ class Import(Steered):
         finally:
             self._download = None
 
-    def _analyse(self, tick: Callable[[], object]) -> None:
+    def _analyse(self, tick: Callable[[], object], digests: Digests) -> None:
         if not self._waiting():
             return
         from organizer.library.ingest.workers import Workers  # these bring the engine
@@ -179,7 +183,7 @@ class Import(Steered):
         steering.set(working=True)
         try:
             with single_threaded_blas():
-                Workers(store, method, self.jobs, steering, self._waiting).run(tick)
+                Workers(store, method, self.jobs, steering, self._waiting, digests).run(tick)
         finally:
             steering.set(working=False)
 

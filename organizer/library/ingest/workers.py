@@ -21,6 +21,7 @@ from organizer.library.db.jobs import Job
 from organizer.library.db.store import Store
 from organizer.library.errors import LibraryError
 from organizer.library.ingest import intake
+from organizer.library.ingest.digests import Digests
 from organizer.library.ingest.intake import Order, Reading
 from organizer.library.ingest.processes import Processes
 from organizer.library.ingest.scan import scan
@@ -47,13 +48,19 @@ class Workers:
     """For one pass through the files that `waiting` gives, which is told when the pass began."""
 
     def __init__(
-        self, store: Store, method: Method, count: int, steering: Steering, waiting: Callable[[float], list[Task]]
+        self,
+        store: Store,
+        method: Method,
+        count: int,
+        steering: Steering,
+        waiting: Callable[[float], list[Task]],
+        digests: Digests,
     ) -> None:
         self._store, self._method, self._count, self._steering, self._waiting = store, method, count, steering, waiting
         self._workload, self._older = steering.workload, enrolment.older_models(store, method.speakers)
-        self._taking, self._processes = threading.Lock(), Processes()
+        self._taking, self._processes, self._digests = threading.Lock(), Processes(), digests
         self._queue: dict[int, Task] = {}
-        self._digests: list[str] = []
+        self._in_hand: list[str] = []
         self._deferred: set[int] = set()
         self._many = self._failed = False
         self._started, self._refreshed = time.time(), -math.inf
@@ -161,7 +168,7 @@ class Workers:
         """False if the file changed meanwhile."""
         path, store = stored_path(task.path), self._store
         source = Source(path)  # first, so that a huge file is refused without being read
-        digest = identity.content_digest(path, self._pace)
+        digest = self._digests.of(file, self._pace)
         with self._alone_with(digest, patient=not task.urgent):
             audio = identity.in_file(store, digest) or (source.scan_digest() if task.held_audio else "")
             recording = identity.with_audio(store, audio)
@@ -207,13 +214,13 @@ class Workers:
     def _alone_with(self, digest: str, *, patient: bool) -> Iterator[None]:
         """A copy waits for the worker that has its twin, and is then recognised."""
         with self._steering:
-            self._steering.wait_for(lambda: not patient or digest not in self._digests)
-            self._digests.append(digest)
+            self._steering.wait_for(lambda: not patient or digest not in self._in_hand)
+            self._in_hand.append(digest)
         try:
             yield
         finally:
             with self._steering:
-                self._digests.remove(digest)
+                self._in_hand.remove(digest)
                 self._steering.notify_all()
 
 
