@@ -10,6 +10,7 @@ import json
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from organizer.engine.cores import single_threaded_blas
 from organizer.library.db import jobs
 from organizer.library.db.change import Change
 from organizer.library.db.store import Pace, Store
@@ -95,8 +96,12 @@ def spread(store: Store, change: Change) -> None:
     jobs.put(store, jobs.MEANING, change.worded)
 
 
+@single_threaded_blas()
 def catch_up(store: Store, kinds: Collection[str], pace: Pace, subject: int | None) -> None:
-    """After each slice of work, the first kind in the table that has any goes next."""
+    """After each slice of work, the first kind in the table that has any goes next.
+
+    The updaters multiply small matrices, for which waking more threads costs more than it gives.
+    """
     wanted = [
         kind for kind in UPDATERS if kind in (kinds or UPDATERS) and not (kind == jobs.MOVES and store.is_writing)
     ]

@@ -42,18 +42,21 @@ class Disclosure:
 
     def allowed(self, spans: Sequence[Span]) -> list[Span]:
         """A whole recording stays whole, to be silenced in places. Of any other span, the public parts are left."""
-        found = []
-        for span in map(self._located, spans):
-            if self.anything and not span.recording:
-                self.left_out.append(Withheld(0.0, 0.0, path=span.path, cause="unanalysed"))
-                continue
-            self.left_out += [replace(one, path=span.path) for one in crop(self.withheld(span.recording), [span])]
-            public = self.public_parts(span)
-            found += [span] if public and self._is_whole(span) else public
+        with self._store.read():
+            found = [part for span in map(self._located, spans) for part in self._allowed_of(span)]
         self.left_out = list(dict.fromkeys(self.left_out))
         if self.left_out and not found:
             raise ExportError(f"Nothing was exported, since all of it is off the record. {left_out(self.left_out)[0]}.")
         return found
+
+    def _allowed_of(self, span: Span) -> list[Span]:
+        if self.anything and not span.recording:
+            self.left_out.append(Withheld(0.0, 0.0, path=span.path, cause="unanalysed"))
+            return []
+        if withheld := self.withheld(span.recording):
+            self.left_out += [replace(one, path=span.path) for one in crop(withheld, [span])]
+        public = self.public_parts(span)
+        return [span] if public and self._is_whole(span) else public
 
     def public_parts(self, span: Span) -> list[Span]:
         """What is said of a span as a whole, such as a quote's note or the name of a sound, goes with most of it."""

@@ -41,24 +41,26 @@ class Doubt:
 
     def turns(self, recording: int, person: int) -> list[Segment]:
         """Their own, with the margins."""
-        query = """SELECT start, end FROM segments WHERE recording = ?1 AND track = 'speaker'
-            AND voice IN (SELECT id FROM voices WHERE recording = ?1 AND person = ?2)"""
-        return widened((Segment(*row) for row in self._store.rows(query, [recording, person])), MARGIN)
+        return widened(self._own_turns(recording, person), MARGIN)
+
+    def _own_turns(self, recording: int, person: int) -> list[Segment]:
+        query = """SELECT start, end FROM voices CROSS JOIN segments ON segments.recording = ?1 AND voice = id
+            WHERE voices.recording = ?1 AND person = ?2 AND track = 'speaker'"""
+        return [Segment(*row) for row in self._store.rows(query, [recording, person])]
 
     def spans(self, recording: int, person: int) -> list[Segment]:
         """In a recording that holds them, once did, or has a voice like theirs."""
-        query = """SELECT start, end, confidence, voice, person, corrected
-            FROM segments JOIN voices ON voices.id = voice WHERE segments.recording = ? AND track = 'speaker'"""
-        turns = [_Turn(Segment(a, b, "", sure), *rest) for a, b, sure, *rest in self._store.rows(query, [recording])]
-        theirs = [turn.span for turn in turns if turn.person == person]
         query = """SELECT id, person, confirmed AND name NOT NULL, seconds
             FROM voices LEFT JOIN identities USING (person) WHERE recording = ? AND person != ?"""
-        others = self._store.rows(query, [recording, person])
+        others, theirs = self._store.rows(query, [recording, person]), self._own_turns(recording, person)
         bar = ALIKE_BESIDE if theirs else ALIKE
         alike = {voice for voice, other, named, _ in others if self._may_be(voice, other, named, person, bar)}
         former = subtract(self._once_theirs(recording, person), theirs)
         if not (theirs or alike or former):
             return []
+        query = """SELECT start, end, confidence, voice, person, corrected
+            FROM segments JOIN voices ON voices.id = voice WHERE segments.recording = ? AND track = 'speaker'"""
+        turns = [_Turn(Segment(a, b, "", sure), *rest) for a, b, sure, *rest in self._store.rows(query, [recording])]
         alike |= {voice for voice, _, _, seconds in others if seconds < LEAST_SECONDS}
         guesses = [turn for turn in turns if turn.person != person and not turn.corrected]
         unsure = [t.span for t in guesses if t.voice in alike or t.span.confidence < SURE or t.span.duration < BRIEF]
@@ -94,8 +96,10 @@ class Doubt:
     def _once_theirs(self, recording: int, person: int) -> list[Segment]:
         """A count of speakers, or a corrected class, takes turns away without saying that they are someone else's."""
         store = self._store
-        claimed, others = anchors.parted(anchors.claims(store, recording), person)
-        guessed, _ = anchors.parted(anchors.guesses(store, recording), person)
+        claims, guesses = anchors.claims(store, recording), anchors.guesses(store, recording)
+        if all(anchor.person != person for anchor in (*claims, *guesses)):
+            return []
+        (claimed, others), (guessed, _) = anchors.parted(claims, person), anchors.parted(guesses, person)
         query = """SELECT start, end FROM corrections WHERE recording = ? AND track = 'speaker' AND person != ?
             AND NOT aside AND instead_of IS NOT 0"""
         given_away = [Segment(*row) for row in store.rows(query, [recording, person])]
