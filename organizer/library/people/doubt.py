@@ -7,6 +7,7 @@ from organizer.engine.timeline import Segment, overlapped, subtract, union, wide
 from organizer.library.db.store import Store
 from organizer.library.people.gallery import Gallery, Prints, kept_apart
 from organizer.library.people.linking import LEAST_SECONDS, SETTLED
+from organizer.library.people.naming import holds_name
 from organizer.library.timeline import anchors
 
 # Chosen on the tuning talks, by `benchmarks.speakers.withholding`.
@@ -20,9 +21,6 @@ SURE = 0.9
 BRIEF = 1.5
 """Seconds. A shorter turn is too little to tell a voice by."""
 _BRIDGED = 1.0  # seconds between two doubts that are not worth keeping
-
-_NAMESAKES = """SELECT 1 FROM identities AS other, identities AS own WHERE (other.person, own.person) = (?, ?)
-    AND instr(' ' || fold(other.name) || ' ', ' ' || fold(own.name) || ' ')"""
 
 
 class _Turn(NamedTuple):
@@ -73,7 +71,7 @@ class Doubt:
         """One that the user has named as someone else must be alike enough to have been linked."""
         if named and kept_apart(self._store, person, other):
             return False
-        if named and self._store.value(_NAMESAKES, [other, person]):
+        if named and self._is_namesake(other, person):
             return True
         bar = SETTLED if named else bar
         prints = self._gallery.of_voice(voice)
@@ -82,6 +80,12 @@ class Doubt:
             odds > bar or not (named or prints.keys() & theirs.keys())
             for theirs, odds in zip(known, self._gallery.odds(prints, known), strict=True)
         )
+
+    def _is_namesake(self, other: int, person: int) -> bool:
+        theirs, own = (
+            self._store.value("SELECT name FROM identities WHERE person = ?", [one]) for one in (other, person)
+        )
+        return bool(own) and holds_name(theirs, own)
 
     def _known_by(self, person: int) -> list[Prints]:
         return [self._gallery.of_person(person, circle) for circle in self._gallery.circles(person)]

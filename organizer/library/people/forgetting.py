@@ -19,7 +19,7 @@ from organizer.library.edits.saying import CUT_OUT, shifted
 from organizer.library.errors import BadRequest, LibraryError
 from organizer.library.paths import stored_path
 from organizer.library.people import linking, traces
-from organizer.library.query.terms import terms
+from organizer.library.people.naming import holds_name
 from organizer.library.results import analyses, evidence, found, outlines
 from organizer.library.timeline import anchors, moves, segments, voices
 from organizer.library.values import MARKER, Traces
@@ -136,9 +136,8 @@ def _erase_imported(said: Edit, recording: int, spoken: list[Segment]) -> None:
 
 
 def _unname_imported(said: Edit, name: str) -> None:
-    phrase = " ".join(terms(name))
-    for track, label in said.store.rows("SELECT DISTINCT track, label FROM imported") if phrase else ():
-        if f" {phrase} " in f" {' '.join(terms(label))} " and not (track in TRACKS and TRACKS[track].labels):
+    for track, label in said.store.rows("SELECT DISTINCT track, label FROM imported"):
+        if holds_name(label, name) and not (track in TRACKS and TRACKS[track].labels):
             rows = Clause("track = ? AND label = ?", (track, label))
             if track == "speaker":
                 _anonymise(said, rows)

@@ -8,6 +8,7 @@ from pathlib import Path
 from organizer.library.db.store import DRAGGED, Store
 from organizer.library.edits.identities import names_of
 from organizer.library.paths import stored_path
+from organizer.library.people.naming import holds_name
 from organizer.library.query.sentences import said_only_by
 from organizer.library.query.tree import saved_searches
 from organizer.library.text import fold
@@ -33,22 +34,15 @@ def _spaced(text: str) -> str:
     return f" {' '.join(_WORD.findall(fold(text)))} "
 
 
-def _holds(text: str, name: str) -> bool:
-    """As whole words, unless the name is in a script without spaces."""
-    if fold(name).isascii() and _spaced(name).strip():
-        return _spaced(name) in _spaced(text)
-    return fold(name) in fold(text)
-
-
 def _searches(store: Store, person: Person) -> Iterator[str]:
     """Those that hold the whole name, and those that are about the person and hold a part of it or nothing else."""
     names = names_of(store, person.id)
     for title, wanted in saved_searches(store).items():
         text = "\n".join([title, *(f"{part.text}\n{part.said}\n{' '.join(part.tags)}" for part in wanted.parts())])
         theirs = any(part.people == (person.id,) for part in wanted.parts())
-        in_part = person.id in wanted.named_people() and any(_holds(text, one) for one in " ".join(names).split())
+        in_part = person.id in wanted.named_people() and any(holds_name(text, one) for one in " ".join(names).split())
         quoted = any(said_only_by(store, person.id, phrase) for phrase in (*wanted.phrases, wanted.text))
-        if theirs or in_part or quoted or any(_holds(text, name) for name in names):
+        if theirs or in_part or quoted or any(holds_name(text, name) for name in names):
             yield title
 
 
@@ -58,7 +52,7 @@ def listed_words(store: Store, person: int) -> list[str]:
     return [
         one
         for one in store.column("SELECT text FROM word_list")
-        if any(_holds(one, name) or _holds(name, one) for name in names) or said_only_by(store, person, one)
+        if any(holds_name(one, name) or holds_name(name, one) for name in names) or said_only_by(store, person, one)
     ]
 
 
@@ -69,7 +63,7 @@ def _clips(store: Store, person: Person) -> Iterator[Path]:
     for clip in sorted(filter(Path.is_file, (store.folder / DRAGGED).rglob("*"))):
         stems = (_spaced(stored_path(path).stem[:30]).rstrip() for path in paths)
         speaks = noted[key] if (key := _key(store, clip)) in noted else any(map(_spaced(clip.stem).startswith, stems))
-        if speaks or any(_holds(clip.stem, name) for name in names):
+        if speaks or any(holds_name(clip.stem, name) for name in names):
             yield clip
 
 
