@@ -1,4 +1,4 @@
-"""How fast the analysis and each feature are, through the command line, Python and the window, beside peers.
+"""How fast the analysis is, through the command line, Python and the window, beside peers.
 
     python -m benchmarks.speed.analysis [--senko PYTHON] [--pyaudioanalysis PYTHON] [--repeats N] [PART...]
 
@@ -13,15 +13,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from statistics import median
 
 from benchmarks.speed import inputs as inputs
-from organizer import Library
 from organizer.engine import methods
 from organizer.engine.audio.source import Source
 from organizer.engine.blocks import blocks
@@ -32,8 +30,6 @@ from organizer.engine.features import encoder
 from organizer.engine.features.waveform import measure_peaks
 from organizer.engine.measure import revisited
 from organizer.engine.timeline import labelled
-from organizer.library import Filter
-from organizer.library.matches import Clip, Query
 
 PEERS = Path(__file__).parents[1] / "peers"
 ORGANIZER = (sys.executable, "-m", "organizer")
@@ -155,38 +151,6 @@ class Benchmark:
             costs = ", ".join(f"{stage} {1000 * seconds / TALK:.2f}" for stage, seconds in spent.items())
             print(f"{name}, processor ms for a second of audio: {costs}")
 
-    def features(self) -> None:
-        with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library")) as library:
-            talk = inputs.talk()
-            library.add(talk)
-            [whole] = library.find(Filter())
-            turn = library.find(Filter(classes=("speech",)))[0]
-            clip, target = Clip(whole.recording, turn.start, turn.start + 5), Path(scratch, "labels.rttm")
-            span = ["--start", str(clip.start), "--end", str(clip.end)]
-            features: dict[str, tuple[Sequence[str | Path], Callable[[], object]]] = {
-                "show": (["show", "--json"], partial(library.recordings.timeline, whole.recording)),
-                "find": (["find", "--emotion", "neutral"], partial(library.find, Filter(emotions=("neutral",)))),
-                "people": (["people"], library.people.all),
-                "similar": (["similar", talk, *span], partial(library.similar.find, Query(clip))),
-                "rescan": (["add", talk], partial(library.add, talk)),
-                "export": (
-                    ["export", talk, "-o", target],
-                    partial(library.export, [whole], target, overwrite=True),
-                ),
-                "speaker count": (
-                    ["add", talk, "--speakers", "19"],
-                    partial(library.corrections.set_speaker_count, whole.recording, 18),
-                ),
-                "teach": (["teach", "one", talk, *span], partial(library.teaching.teach, "another", [clip])),
-            }
-            for name, (command, call) in features.items():
-                outside, began = run(*ORGANIZER, "--library", library.folder, *command), time.perf_counter()
-                call()
-                inside = time.perf_counter() - began
-                print(
-                    f"{name:<16}command {1000 * outside.seconds:6.0f} ms   Python, first call {1000 * inside:6.0f} ms"
-                )
-
 
 def _stage_times(method: methods.Method, path: Path) -> dict[str, float]:
     """A feature that several stages share counts for the first of them, but for the spectra and the encoder."""
@@ -222,8 +186,8 @@ def _stage_times(method: methods.Method, path: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    usual = ["peers", "talk", "formats", "memos", "stages", "features"]
-    parser = argparse.ArgumentParser(description="How fast the analysis and each feature are.")
+    usual = ["peers", "talk", "formats", "memos", "stages"]
+    parser = argparse.ArgumentParser(description="How fast the analysis is.")
     parser.add_argument("parts", nargs="*", default=usual, metavar="PART", help=f"{', '.join(usual)} or, slow, scale")
     parser.add_argument("--senko", type=Path)
     parser.add_argument("--pyaudioanalysis", type=Path)
