@@ -60,7 +60,7 @@ class Feature(NamedTuple):
 def _reading(library: Library, talk: int, person: int) -> Iterator[Feature]:
     similar, example = library.similar, Query(Clip(talk, 5, 10))
     yield Feature("summary", library.tree)
-    yield Feature("show", library.show)
+    yield Feature("show --problems", partial(library.show, Filter(problems=True)))
     yield Feature(f"show {FILE} --json", partial(library.recordings.timeline, talk))
     yield Feature("find --emotion angry", partial(library.find, Filter(emotions=("angry",))))
     yield Feature("people", library.people.all)
@@ -158,8 +158,8 @@ def _keeping(library: Library, person: int) -> Iterator[Feature]:
         yield Feature("remake-index", library.similar.remake_index)
     yield Feature("locate talks moved", partial(library.folders.locate, "talks", "moved"), _move)
     yield Feature("folders remove moved", partial(library.folders.remove, "moved"))
-    newest = backups_of("by command")[0].relative_to(Path.cwd())
-    yield Feature(f"restore '{newest}'", partial(restore, library.folder, library.backups.all()[0]))
+    shutil.copy(backups_of("by command")[0], "backup.sqlite")
+    yield Feature("restore backup.sqlite", partial(restore, library.folder, library.backups.all()[0]))
 
 
 def _write_subtitles() -> None:
@@ -202,6 +202,8 @@ def _prepare(recordings: int) -> None:
     shutil.copy(inputs.talk(), FILE)
     with Library("library") as library:
         library.add("talks")
+        library.folders.rescan()
+        library.importer().run()  # reads the headers of the made-up files
         library.backups.make()
     shutil.copytree("library", "by command")
 

@@ -18,7 +18,7 @@ _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F,
 
 def plain(text: object) -> str:
     """A name or a tag cannot break a line or steer the terminal."""
-    return str(text).translate(_CONTROLS)
+    return spelt if (spelt := str(text)).isprintable() else spelt.translate(_CONTROLS)
 
 
 def tell(message: str) -> None:
@@ -37,8 +37,7 @@ def print_json(items: Iterable[Any]) -> None:
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
     cells = [list(map(plain, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+    sys.stdout.write("".join(f"{indent}{'  '.join(map(str.ljust, row, widths)).rstrip()}\n" for row in cells))
 
 
 def clock(seconds: float) -> str:

@@ -53,7 +53,7 @@ class Withholding:
         surest_first["duplicate"], surest_first["doubt"] = self.through_duplicates(recording), doubted
         whole, found = Segment(0.0, duration_of(self._store, recording)), list[Withheld]()
         for cause, spans in surest_first.items():
-            for one in subtract(crop(union(spans), [whole]), found):
+            for one in subtract(crop(union(spans), [whole]), found) if spans else ():
                 found.append(Withheld(one.start, one.end, recording=recording, cause=cause))
         return sorted(found)
 
@@ -100,10 +100,10 @@ class Withholding:
             for own in (self._own(other).values() if other != recording else ())
             for span in widened(own, MISPLACED, shift=-late)
         ]
+        if not spans:
+            return []
         whole = Segment(0.0, duration_of(self._store, recording))
-        return (
-            [whole] if spans and total(gaps(spans, whole.start, whole.end)) < _PADDING else crop(union(spans), [whole])
-        )
+        return [whole] if total(gaps(spans, whole.start, whole.end)) < _PADDING else crop(union(spans), [whole])
 
     def in_doubt(self, recording: int, person: int) -> list[Segment]:
         """What is in doubt in one duplicate is so in all, until it is cleared in any."""
