@@ -1,5 +1,6 @@
 import pytest
 
+from organizer.library.people import doubles
 from tests.library import tones
 from tests.library.test_emotions import alike, judged, labels, memo  # noqa: F401
 from tests.library.tones import BERT, DIRK, QUIET
@@ -17,3 +18,12 @@ def test_a_loan_ends_when_the_lender_turns_out_to_speak_with_the_borrower(librar
     assert labels(library, talk)[0] == "angry"
     library.history.undo()
     assert labels(library, talk)[0] == "neutral"
+
+
+def test_strangers_who_sound_alike_look_for_their_doubles_once_each(library, tmp_path, monkeypatch):
+    asked, real = [], doubles.alike
+    monkeypatch.setattr(doubles, "alike", lambda store, person: asked.append(person) or real(store, person))
+    loud = memo(tmp_path / "memos", 0, BERT, 2, "loud")
+    library.add(loud, *(memo(tmp_path / "memos", number, DIRK, 2) for number in (1, 2)))
+    assert labels(library, loud) == ["angry"]
+    assert sorted(asked) == sorted(person.id for person in library.people.all())

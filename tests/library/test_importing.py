@@ -1,13 +1,16 @@
 """The import job."""
 
+import shutil
 import sys
 import threading
+from concurrent.futures import wait
 
 import pytest
 
 from organizer.library import BadRequest, Filter, Library
 from organizer.library.db import jobs
 from organizer.library.ingest import workers
+from organizer.library.ingest.digests import Digests
 from organizer.library.people import linking
 from tests.library.tones import ANNA, BERT, CARA, write
 from tests.library.views import everything, states, track
@@ -219,3 +222,18 @@ def test_a_folder_whose_scan_was_cancelled_is_not_watched(library, tmp_path):
     job.add([write(tmp_path / "one" / "a.wav", (ANNA, 2)).parent])
     job.cancel()
     assert not library.folders.rescan() and not library.folders.all()
+
+
+def test_a_file_that_changes_after_its_early_hash_is_hashed_again(library, memos, tmp_path, monkeypatch):
+    earlier, begin = shutil.copy(memos[0], tmp_path / "earlier.wav"), Digests.begin
+
+    def begin_and_change(self, path):
+        begin(self, path)
+        wait(self._early.values())
+        write(memos[0], (BERT, 3))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Digests, "begin", begin_and_change)
+        library.add(memos[0], jobs=2)
+    library.add(earlier)
+    assert [library.recordings.at(path).duration for path in (earlier, memos[0])] == [1, 3]

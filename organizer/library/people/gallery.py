@@ -24,7 +24,8 @@ Prints: TypeAlias = Mapping[str, np.ndarray]
 KEPT_VOICES = 24
 """A person is known by this many of their voices: the confirmed ones first, then the longest."""
 
-_CIRCLE = CIRCLE.format("voices.recording")
+_PARTED = "EXISTS (SELECT 1 FROM private WHERE start IS NULL)"  # is looked up once, however many voices there are
+_CIRCLE = f"iif({_PARTED}, {CIRCLE.format('voices.recording')}, NULL)"
 _OF_PEOPLE = f"""SELECT one.key, voiceprints.id FROM json_each(:people) AS one CROSS JOIN voiceprints WHERE voice IN (
     SELECT * FROM (SELECT voices.id FROM voices WHERE person = CAST(one.key AS INTEGER) AND {_CIRCLE} IS :circle
         ORDER BY confirmed DESC, seconds DESC LIMIT {KEPT_VOICES})
@@ -153,7 +154,7 @@ class Gallery:
     def _nearest(self, prints: Prints, own: Collection[int], circle: str | None, most: int) -> dict[int, float]:
         """The `most` voices of each kind that are nearest to a few of the voiceprints, with the log-odds."""
         nearness: dict[int, float] = {}
-        parted = self._store.value("SELECT 1 FROM private WHERE start IS NULL LIMIT 1")
+        parted = self._store.value(f"SELECT {_PARTED}")
         for kind, probes in prints.items():
             if not ((shelf := self._shelves.get(kind)) and (judge := self._judges.get(kind))):
                 continue
