@@ -1,1 +1,1 @@
-"""The analysis and each feature, beside peers."""
+"""The analysis beside peers, and each feature."""
