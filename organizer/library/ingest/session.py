@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
+from organizer.engine.cores import single_threaded_blas
 from organizer.engine.errors import ModelError
 from organizer.library.db import jobs
 from organizer.library.db.clauses import Clause, under
@@ -17,6 +18,7 @@ from organizer.library.db.store import Store
 from organizer.library.edits.corrections import Corrections, check_speaker_count
 from organizer.library.errors import LibraryError
 from organizer.library.ingest import catalog, headers
+from organizer.library.ingest.digests import Digests
 from organizer.library.ingest.folders import Folders
 from organizer.library.ingest.models import Models
 from organizer.library.ingest.steering import Steered, Stopped
@@ -143,9 +145,12 @@ class Import(Steered):
             self._fetch(tick, retry=True)
         for request in asked:
             request()
+        digests = Digests(self._steering.pace)
+        for task in self._waiting()[:1] if self.jobs > 1 else ():
+            digests.begin(task.path)
         for attempt in reversed(range(1 + len(self._models.wanted()))):
             try:
-                self._analyse(tick)
+                self._analyse(tick, digests)
                 break
             except ModelError as error:  # a damaged download has been discarded, and is fetched again
                 if not attempt:
@@ -166,7 +171,7 @@ class Import(Steered):
         finally:
             self._download = None
 
-    def _analyse(self, tick: Callable[[], object]) -> None:
+    def _analyse(self, tick: Callable[[], object], digests: Digests) -> None:
         if not self._waiting():
             return
         from organizer.library.ingest.workers import Workers  # these bring the engine
@@ -177,7 +182,8 @@ class Import(Steered):
         enrolment.enrol_confirmed(store, method.speakers, steering.pace)
         steering.set(working=True)
         try:
-            Workers(store, method, self.jobs, steering, self._waiting).run(tick)
+            with single_threaded_blas():
+                Workers(store, method, self.jobs, steering, self._waiting, digests).run(tick)
         finally:
             steering.set(working=False)
 
@@ -187,10 +193,11 @@ class Import(Steered):
         from organizer.library.people import linking
 
         store, pace = self._store, self._steering.pace
-        inheriting.settle(store, pace)
-        jobs.catch_up(store, *jobs.TIMELINES, jobs.RELEASE, pace=pace)
-        linking.settle(store, pace)
-        jobs.catch_up(store, pace=pace)
+        with single_threaded_blas():
+            inheriting.settle(store, pace)
+            jobs.catch_up(store, *jobs.TIMELINES, jobs.RELEASE, pace=pace)
+            linking.settle(store, pace)
+            jobs.catch_up(store, pace=pace)
 
     def _waiting(self, began: float = 0.0, *, only_own: bool = False) -> list[Task]:
         """New paths come first, and last those that another process has taken since this pass `began`."""

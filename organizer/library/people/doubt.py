@@ -7,6 +7,7 @@ from organizer.engine.timeline import Segment, overlapped, subtract, union, wide
 from organizer.library.db.store import Store
 from organizer.library.people.gallery import Gallery, Prints, kept_apart
 from organizer.library.people.linking import LEAST_SECONDS, SETTLED
+from organizer.library.people.naming import holds_name
 from organizer.library.timeline import anchors
 
 # Chosen on the tuning talks, by `benchmarks.speakers.withholding`.
@@ -20,9 +21,6 @@ SURE = 0.9
 BRIEF = 1.5
 """Seconds. A shorter turn is too little to tell a voice by."""
 _BRIDGED = 1.0  # seconds between two doubts that are not worth keeping
-
-_NAMESAKES = """SELECT 1 FROM identities AS other, identities AS own WHERE (other.person, own.person) = (?, ?)
-    AND instr(' ' || fold(other.name) || ' ', ' ' || fold(own.name) || ' ')"""
 
 
 class _Turn(NamedTuple):
@@ -41,24 +39,26 @@ class Doubt:
 
     def turns(self, recording: int, person: int) -> list[Segment]:
         """Their own, with the margins."""
-        query = """SELECT start, end FROM segments WHERE recording = ?1 AND track = 'speaker'
-            AND voice IN (SELECT id FROM voices WHERE recording = ?1 AND person = ?2)"""
-        return widened((Segment(*row) for row in self._store.rows(query, [recording, person])), MARGIN)
+        return widened(self._own_turns(recording, person), MARGIN)
+
+    def _own_turns(self, recording: int, person: int) -> list[Segment]:
+        query = """SELECT start, end FROM voices CROSS JOIN segments ON segments.recording = ?1 AND voice = id
+            WHERE voices.recording = ?1 AND person = ?2 AND track = 'speaker'"""
+        return [Segment(*row) for row in self._store.rows(query, [recording, person])]
 
     def spans(self, recording: int, person: int) -> list[Segment]:
         """In a recording that holds them, once did, or has a voice like theirs."""
-        query = """SELECT start, end, confidence, voice, person, corrected
-            FROM segments JOIN voices ON voices.id = voice WHERE segments.recording = ? AND track = 'speaker'"""
-        turns = [_Turn(Segment(a, b, "", sure), *rest) for a, b, sure, *rest in self._store.rows(query, [recording])]
-        theirs = [turn.span for turn in turns if turn.person == person]
         query = """SELECT id, person, confirmed AND name NOT NULL, seconds
             FROM voices LEFT JOIN identities USING (person) WHERE recording = ? AND person != ?"""
-        others = self._store.rows(query, [recording, person])
+        others, theirs = self._store.rows(query, [recording, person]), self._own_turns(recording, person)
         bar = ALIKE_BESIDE if theirs else ALIKE
         alike = {voice for voice, other, named, _ in others if self._may_be(voice, other, named, person, bar)}
         former = subtract(self._once_theirs(recording, person), theirs)
         if not (theirs or alike or former):
             return []
+        query = """SELECT start, end, confidence, voice, person, corrected
+            FROM segments JOIN voices ON voices.id = voice WHERE segments.recording = ? AND track = 'speaker'"""
+        turns = [_Turn(Segment(a, b, "", sure), *rest) for a, b, sure, *rest in self._store.rows(query, [recording])]
         alike |= {voice for voice, _, _, seconds in others if seconds < LEAST_SECONDS}
         guesses = [turn for turn in turns if turn.person != person and not turn.corrected]
         unsure = [t.span for t in guesses if t.voice in alike or t.span.confidence < SURE or t.span.duration < BRIEF]
@@ -71,15 +71,21 @@ class Doubt:
         """One that the user has named as someone else must be alike enough to have been linked."""
         if named and kept_apart(self._store, person, other):
             return False
-        if named and self._store.value(_NAMESAKES, [other, person]):
+        if named and self._is_namesake(other, person):
             return True
         bar = SETTLED if named else bar
-        prints = self._gallery.of_voices([voice])
+        prints = self._gallery.of_voice(voice)
+        known = [theirs for theirs in self._voiceprints(person) if prints and theirs]
         return any(
-            self._gallery.odds(prints, theirs) > bar or not (named or prints.keys() & theirs.keys())
-            for theirs in self._voiceprints(person)
-            if prints and theirs
+            odds > bar or not (named or prints.keys() & theirs.keys())
+            for theirs, odds in zip(known, self._gallery.odds(prints, known), strict=True)
         )
+
+    def _is_namesake(self, other: int, person: int) -> bool:
+        theirs, own = (
+            self._store.value("SELECT name FROM identities WHERE person = ?", [one]) for one in (other, person)
+        )
+        return bool(own) and holds_name(theirs, own)
 
     def _known_by(self, person: int) -> list[Prints]:
         return [self._gallery.of_person(person, circle) for circle in self._gallery.circles(person)]
@@ -94,8 +100,10 @@ class Doubt:
     def _once_theirs(self, recording: int, person: int) -> list[Segment]:
         """A count of speakers, or a corrected class, takes turns away without saying that they are someone else's."""
         store = self._store
-        claimed, others = anchors.parted(anchors.claims(store, recording), person)
-        guessed, _ = anchors.parted(anchors.guesses(store, recording), person)
+        claims, guesses = anchors.claims(store, recording), anchors.guesses(store, recording)
+        if all(anchor.person != person for anchor in (*claims, *guesses)):
+            return []
+        (claimed, others), (guessed, _) = anchors.parted(claims, person), anchors.parted(guesses, person)
         query = """SELECT start, end FROM corrections WHERE recording = ? AND track = 'speaker' AND person != ?
             AND NOT aside AND instead_of IS NOT 0"""
         given_away = [Segment(*row) for row in store.rows(query, [recording, person])]
