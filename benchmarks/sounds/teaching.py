@@ -13,13 +13,14 @@ from sklearn.metrics import average_precision_score
 
 from organizer.engine import downloads, weights
 from organizer.engine.blocks import blocks_of
-from organizer.engine.evidence import Arrays, Evidence, concatenate
+from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.grid import RATE
 from organizer.engine.sounds import levels, taught, taxonomy, traits
 from organizer.engine.sounds.cues import cues
 from organizer.engine.sounds.network import standardised
 from organizer.engine.timeline import Segment
 from training import corpus
+from training.arrays import concatenate
 from training.corpus import Clip
 from training.sounds import lessons, programmes
 from training.sounds.traits import fit_traits

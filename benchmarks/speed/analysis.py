@@ -25,11 +25,12 @@ from organizer.engine.audio.source import Source
 from organizer.engine.blocks import blocks
 from organizer.engine.cores import available_cores, single_threaded_blas
 from organizer.engine.decide import decide, voices
-from organizer.engine.evidence import Evidence, concatenate
+from organizer.engine.evidence import Evidence
 from organizer.engine.features import encoder
 from organizer.engine.features.waveform import measure_peaks
 from organizer.engine.measure import revisited
 from organizer.engine.timeline import labelled
+from training.arrays import concatenate
 
 PEERS = Path(__file__).parents[1] / "peers"
 ORGANIZER = (sys.executable, "-m", "organizer")

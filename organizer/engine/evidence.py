@@ -1,7 +1,7 @@
 """All that measuring keeps of a recording: enough to decide, and to decide again, without the audio."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -45,9 +45,3 @@ class Growing:
             name: np.frombuffer(self._data[name], like.dtype).reshape(-1, *like.shape[1:])
             for name, like in self._last.items()
         }
-
-
-def concatenate(parts: Iterable[Arrays]) -> Arrays:
-    """Join the measurements of consecutive blocks, letting go of each part as it is copied."""
-    held = list(parts)
-    return {name: np.concatenate([part.pop(name) for part in held]) for name in list(held[0])}

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from organizer.engine.blocks import blocks_of
-from organizer.engine.evidence import Arrays, concatenate
+from organizer.engine.evidence import Arrays
 from organizer.engine.sounds.cues import cues, standing
 from organizer.engine.sounds.grain import grain
 from organizer.engine.sounds.network import standardised
+from training.arrays import concatenate
 from training.sounds.answers import answers
 from training.sounds.drills import Drills, Recordings
 from training.sounds.material import FOLDER, held_out, material

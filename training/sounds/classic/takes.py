@@ -7,13 +7,14 @@ from functools import cache
 import numpy as np
 
 from organizer.engine.blocks import Block, blocks_of
-from organizer.engine.evidence import Arrays, Evidence, concatenate
+from organizer.engine.evidence import Arrays, Evidence
 from organizer.engine.features import texture
 from organizer.engine.grid import CELL
 from organizer.engine.measure import measure
 from organizer.engine.sounds import arias
 from organizer.engine.sounds.hierarchy import BayesianClassifier
 from training import corpus
+from training.arrays import concatenate
 from training.sounds.answers import answers
 from training.sounds.drills import Drills
 from training.sounds.material import material
