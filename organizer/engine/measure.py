@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -65,6 +66,7 @@ def measure(
 
 def revisited(evidence: Evidence, model: Model, speech: Sequence[Segment], read: Read, workers: int = 1) -> Evidence:
     """With what the model measures in a second look at the speech, if it takes one."""
-    if not isinstance(model, Revisits):
+    if not hasattr(model, "revisit"):  # in Python 3.11, asking a protocol costs a fiftieth of a memo's analysis
         return evidence
-    return replace(evidence, arrays={**evidence.arrays, **model.revisit(evidence, speech, read, workers)})
+    more = cast(Revisits, model).revisit(evidence, speech, read, workers)
+    return replace(evidence, arrays={**evidence.arrays, **more})

@@ -25,7 +25,6 @@ class Model(Protocol):
         """Keep what deciding will need of a block. An array's name means one thing, whichever stage measures it."""
 
 
-@runtime_checkable
 class Revisits(Protocol):
     """A model with a network too costly for all of the audio, which it spends on spans chosen after measuring."""
 

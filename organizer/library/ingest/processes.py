@@ -21,6 +21,8 @@ from organizer.engine.plan import Plan
 
 MOST = 8
 """Each takes about 150 MB, and more would only wait for their turn to be stored."""
+NICENESS = 10
+"""So that the window, and the thread that stores their answers, never wait for a core."""
 
 
 class Processes:
@@ -80,11 +82,13 @@ def _start() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")),
     )
 
 
 def _serve() -> None:
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not land among the answers
     with suppress(EOFError), single_threaded_blas():
