@@ -28,11 +28,8 @@ class Network:
         return self._session.run(None, {self._session.get_inputs()[0].name: batch})
 
 
-def load(path: Path, *, many_shapes: bool = False) -> Any:
-    """An onnxruntime session, or `ModelError`. A downloaded model at fault is discarded, to be fetched again.
-
-    A session keeps a plan of its memory for every shape of input that it has met, unless there are `many_shapes`.
-    """
+def load(path: Path) -> Any:
+    """An onnxruntime session, or `ModelError`. A downloaded model at fault is discarded, to be fetched again."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
     try:
         import onnxruntime
@@ -45,7 +42,7 @@ def load(path: Path, *, many_shapes: bool = False) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = not many_shapes
+    options.enable_mem_pattern = False  # a plan for each shape of input takes more memory, and saves no time
     entry = model_cache.entry_of(path)
     try:
         if entry and not model_cache.holds(entry, thorough=True):  # bad weights would load, and give wrong results

@@ -46,11 +46,13 @@ def test_a_full_disk_refuses_an_edit_and_harms_nothing(library, one):
 
 
 def test_a_full_disk_stops_an_import_that_can_be_finished_later(library, talks, monkeypatch):
-    def full(*arguments):
-        raise OSError(28, "No space left on device")
+    def full(path, mode="r", *arguments, opened=Path.open, **options):
+        if mode == "wb":
+            raise OSError(28, "No space left on device")
+        return opened(path, mode, *arguments, **options)
 
     with monkeypatch.context() as patch, pytest.raises(LibraryError, match="No space left"):
-        patch.setattr(Path, "write_bytes", full)
+        patch.setattr(Path, "open", full)
         library.add(talks)
     assert set(states(library).values()) == {"waiting"}
     assert library.add(talks) == [] and set(states(library).values()) == {"ready"}

@@ -6,12 +6,14 @@ offset between them (Wang 2003, with levels in place of spectral peaks).
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
+from organizer.engine.features.windows import by_stretches
 from organizer.engine.similarity.fingerprint import shared_steps
 
 # Libraries hold hashes that were made with these.
@@ -43,15 +45,24 @@ class Landmarks:
     """(n,) The log-odds against a copy's having each hash."""
 
 
+def _smoothed(outline: np.ndarray) -> np.ndarray:
+    return uniform_filter1d(uniform_filter1d(np.sqrt(outline), 3), 3)
+
+
+def _sharpest(smooth: np.ndarray, apart: int) -> np.ndarray:
+    """Whether each step has the sharpest rise within `apart` steps."""
+    rise = np.zeros_like(smooth)
+    rise[2:-2] = smooth[4:] - smooth[:-4]
+    return (rise == maximum_filter1d(rise, 2 * apart + 1)) & (rise > 0.01 * smooth)
+
+
 def _shapes(outline: np.ndarray, apart: int, shifts: Sequence[float], delay: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """The steps (n,) of the sharpest rises, and the coefficients (n, shifts, bits) of the outline around them.
 
     One landmark has a fixed place, so that whole copies share it even in a steady sound, give or take a `delay`.
     """
-    smooth = uniform_filter1d(uniform_filter1d(np.sqrt(outline), 3), 3)
-    rise = np.zeros_like(smooth)
-    rise[2:-2] = smooth[4:] - smooth[:-4]
-    steps = np.flatnonzero((rise == maximum_filter1d(rise, 2 * apart + 1)) & (rise > 0.01 * smooth))
+    smooth = by_stretches(_smoothed, outline, 2)
+    steps = np.flatnonzero(by_stretches(partial(_sharpest, apart=apart), smooth, apart + 2))
     fixed = min(_BEFORE, len(outline) // 2) + np.arange(-delay, delay + 1, 2)
     steps = np.union1d(steps, fixed.clip(0, len(outline) - 1))
     windows = sliding_window_view(np.pad(smooth, (_BEFORE + 1, _AFTER + 1), "symmetric"), _BEFORE + _AFTER)

@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from organizer.engine import weights
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Arrays, Evidence
+from organizer.engine.features.windows import by_stretches
 from organizer.engine.sounds.cues import cues, standing
 from organizer.engine.sounds.grain import grain
 from organizer.engine.tracks import CLASSES
@@ -80,4 +81,7 @@ def stored(evidence: Evidence, columns: slice) -> np.ndarray:
 
 
 def log_chances(evidence: Evidence, columns: slice) -> np.ndarray:
-    return log_softmax(stored(evidence, columns), axis=1)
+    def of(logits: np.ndarray) -> np.ndarray:
+        return log_softmax(logits * np.float32(_LOGIT_STEP), axis=1)
+
+    return by_stretches(of, evidence[KEY][:, columns], 0)

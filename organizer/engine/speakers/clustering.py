@@ -38,11 +38,12 @@ def totals(sums: np.ndarray, labels: np.ndarray, count: int | None = None) -> np
     """The sum of the rows with each label that occurs, or with each one under `count`. A label of -1 is none."""
     order = labels.argsort(kind="stable")
     starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    add = partial(np.add.reduceat, indices=starts, dtype=np.result_type(sums, np.float32))
     if sums.size > _MOST_COPIED and sums.ndim > 1:
         parts = np.array_split(sums, min(sums.shape[1], sums.size // _MOST_COPIED + 1), axis=1)
-        added = np.hstack([np.add.reduceat(columns[order], starts) for columns in parts])
+        added = np.hstack([add(columns[order]) for columns in parts])
     else:
-        added = np.add.reduceat(sums[order], starts)
+        added = add(sums[order])
     if count is None:
         return added
     found = np.zeros((count, *sums.shape[1:]), added.dtype)

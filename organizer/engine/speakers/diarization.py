@@ -45,11 +45,11 @@ def assigned(
     The rows of a label with under `least` seconds are shared out among the rest.
     """
     count = labels.max() + 1
-    groups = totals(speech.sums, labels, count)
+    groups = speech.totals(labels, count)
     kept = np.flatnonzero(groups[:, SECONDS] >= np.clip(least, 1e-6, groups[:, SECONDS].max()))
     more = [*prior, *_by_excerpt(excerpts, labels, count), *_by_side(speech, labels, count)]
     voices, more = unit(groups[kept, :SIZE]) * SHARPNESS, [one._replace(table=one.table[:, kept]) for one in more]
-    found, confidence = resegment(speech.sums[:, :SIZE], voices, speech.switch, more)
+    found, confidence = resegment(speech.vectors, voices, speech.switch, more)
     return kept[found], confidence
 
 
@@ -100,7 +100,7 @@ def _divided(speech: Speech, labels: np.ndarray, count: int) -> np.ndarray:
     cut = renumbered(pieces(speech) * count + labels)
     if cut.max() < count - 1:
         cut = np.arange(len(labels))
-    vectors, owners = totals(speech.sums, cut)[:, :SIZE], labels[np.unique(cut, return_index=True)[1]]
+    vectors, owners = totals(speech.vectors, cut), labels[np.unique(cut, return_index=True)[1]]
     for new in range(labels.max() + 1, min(count, len(vectors))):
         divisions = []
         for owner in np.flatnonzero(np.bincount(owners) > 1):
@@ -119,7 +119,7 @@ def in_doubt(speech: Speech, excerpts: Excerpts, unheard: Sequence[np.ndarray], 
     A crowd is allowed up to twice as many again, for the speakers of whom it has heard little.
     """
     labels, others = label_rows(speech, excerpts)[0], Excerpts.of(speech, unheard)
-    cosines = others.built_in @ unit(totals(speech.sums[:, :SIZE], labels)).T
+    cosines = others.built_in @ unit(totals(speech.vectors, labels)).T
     ranked = np.sort(np.pad(cosines, ((0, 0), (1, 0))), axis=1)
     doubts = np.log(others.seconds) - (ranked[:, -1] - ranked[:, -2]) / _LEAD
     chosen, left = np.split(np.argsort(-doubts), [spare])

@@ -48,7 +48,7 @@ class Excerpts:
         numbers = np.full(len(speech), NO_EXCERPT)
         for number, own in enumerate(chosen):
             numbers[own] = number
-        sums = totals(speech.sums, numbers, len(chosen))
+        sums = speech.totals(numbers, len(chosen))
         return cls(numbers, sums[:, SECONDS], unit(sums[:, :SIZE]), strong)
 
     def shared(self, labels: np.ndarray, count: int) -> np.ndarray:
@@ -75,7 +75,7 @@ def candidates(speech: Speech) -> list[np.ndarray]:
         for first, stop in zip(*runs(apart[order]), strict=True)
         for part in np.array_split(order[first:stop], -((first - stop) // _MOST_ROWS))
     ]
-    sums = totals(speech.sums, groups)
+    sums = speech.totals(groups)
     kinds = clustering.seeds(unit(sums[:, :SIZE]), sums[:, SECONDS])[groups]
     spoken, taken = np.bincount(kinds), np.zeros(kinds.max() + 1)
     ranked: list[tuple[float, int]] = []
@@ -90,7 +90,7 @@ def candidates(speech: Speech) -> list[np.ndarray]:
 
 def pieces(speech: Speech) -> np.ndarray:
     """A label for each row that changes wherever the voice might: at pauses, and where the two sides differ most."""
-    novelty = by_stretches(_novelty, speech.sums[:, :SIZE], _REACH) + speech.pauses.clip(0, 1)
+    novelty = by_stretches(_novelty, speech.vectors, _REACH) + speech.pauses.clip(0, 1)
     around = sliding_window_view(np.pad(novelty, _SPACING), 2 * _SPACING + 1)
     return np.cumsum((around.argmax(axis=1) == _SPACING) | (speech.pauses > LONGEST_PAUSE)) - 1
 
@@ -104,14 +104,14 @@ def _novelty(vectors: np.ndarray) -> np.ndarray:
 def _strict_groups(speech: Speech) -> np.ndarray:
     """Labels that often part one voice in several, but seldom join two. None outlasts its stretch of the recording."""
     cut = pieces(speech)
-    groups, labels = totals(speech.sums, cut), np.zeros(len(speech), int)
+    groups, labels = speech.totals(cut), np.zeros(len(speech), int)
     edges = np.linspace(0, len(groups), -(-len(groups) // _STRETCH) + 1).astype(int)
     for first, stop in pairwise(edges):
         own, part = groups[first:stop], slice(*np.searchsorted(cut, [first, stop]))
         voices = totals(own, clustering.agglomerate(own, _nearness, above=_STRICTNESS, describe=_directions))
         # Half as sharp, since these groups are small and were made of the very rows.
         directions = unit(voices[:, :SIZE]) * SHARPNESS / 2
-        labels[part] = first + resegment(speech.sums[part, :SIZE], directions, speech.switch[part])[0]
+        labels[part] = first + resegment(speech.vectors[part], directions, speech.switch[part])[0]
     known = np.maximum.accumulate(np.where(speech.sides >= 0, np.arange(len(speech)), 0))
     return renumbered(labels + len(groups) * speech.sides[known])
 

@@ -65,7 +65,7 @@ class Groups:
             "rows": _without_echoes(speech, labels),
             **moments,
             "members": np.eye(count),
-            "seconds": totals(speech.sums[:, [SECONDS]], labels),
+            "seconds": totals(speech.seconds[:, None], labels),
             "direct": _changes(labels, ~paused),
             "paused": _changes(labels, paused),
             "sides": totals(speech.sides[:, None] == np.arange(speech.sides.max() + 1), labels),
@@ -136,7 +136,7 @@ def _voices(seconds: np.ndarray) -> float:
 
 def _without_echoes(speech: Speech, labels: np.ndarray) -> np.ndarray:
     """The sum of the rows with each label. Audio that is played again, like a jingle, adds no seconds of evidence."""
-    groups = totals(speech.sums, labels)
+    groups = speech.totals(labels)
     for label in np.flatnonzero(groups[:, SECONDS] > 2):
         groups[label, SECONDS] *= np.mean(1 / _playings(speech, np.flatnonzero(labels == label)))
     return groups
@@ -151,7 +151,8 @@ def _playings(speech: Speech, rows: np.ndarray) -> np.ndarray:
 
 def _seconds_at(speech: Speech, rows: np.ndarray) -> np.ndarray:
     """The direction of the second of speech around each of some rows."""
-    return unit(speech.sums[(rows + np.arange(-2, 2)[:, None]).clip(0, len(speech) - 1), :SIZE].sum(axis=0))
+    around = (rows + np.arange(-2, 2)[:, None]).clip(0, len(speech) - 1)
+    return unit(speech.vectors[around].sum(axis=0, dtype=np.float32))
 
 
 def _moments(vectors: np.ndarray, seconds: np.ndarray, shared: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from organizer.engine.evidence import Evidence
 from organizer.engine.features.windows import moving_sum
 from organizer.engine.grid import rows
 from organizer.engine.runs import runs
-from organizer.engine.speakers import segmentation
-from organizer.engine.speakers.embeddings import LENGTH, SECONDS, SIZE
+from organizer.engine.speakers import clustering, segmentation
+from organizer.engine.speakers.embeddings import SIZE
 from organizer.engine.speakers.rows import TICK, TICKS_PER_ROW
 from organizer.engine.speakers.sides import sides_of
 from organizer.engine.timeline import Segment
@@ -31,8 +31,11 @@ class Speech:
     places: np.ndarray
     """(n,) The number of each row in the recording."""
 
-    sums: np.ndarray
-    """(n, SIZE + 2) Each row's vector, its SECONDS of speech and the vector's LENGTH. A group of rows has their sum."""
+    vectors: np.ndarray
+    """(n, SIZE) In signed bytes, as the evidence has them."""
+
+    seconds: np.ndarray
+    """(n,) Of speech in each row."""
 
     pauses: np.ndarray
     """(n,) The seconds without speech between the middle of the row before and the middle of this one."""
@@ -48,6 +51,15 @@ class Speech:
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def totals(self, labels: np.ndarray, count: int | None = None) -> np.ndarray:
+        """(labels, SIZE + 2) The sums of the rows' vectors, of their SECONDS and of the vectors' LENGTH."""
+        return np.hstack([clustering.totals(part, labels, count) for part in (self.vectors, self._sizes)])
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float32))
+        return np.column_stack([self.seconds, lengths])
 
     @cached_property
     def local_shares(self) -> np.ndarray:
@@ -100,7 +112,5 @@ def find_speech(evidence: Evidence, spans: Sequence[Segment], *, segmented: bool
     alone = seconds * ~segmentation.overlapped_rows(overlap)
     places = np.flatnonzero(alone if alone.any() else seconds)
     quiet = np.cumsum(1 - inside * chances * ~overlap, dtype=float)[places * TICKS_PER_ROW + TICKS_PER_ROW // 2] * TICK
-    sums = np.empty((len(places), SIZE + 2), np.float32)
-    sums[:, :SIZE], sums[:, SECONDS] = evidence["voice_rows"].reshape(-1, SIZE)[places], seconds[places]
-    sums[:, LENGTH] = np.sqrt(np.vecdot(sums[:, :SIZE], sums[:, :SIZE]))
-    return Speech(places, sums, np.diff(quiet, prepend=-np.inf), sides_of(evidence, places), ticks, local)
+    vectors, pauses = evidence["voice_rows"].reshape(-1, SIZE)[places], np.diff(quiet, prepend=-np.inf)
+    return Speech(places, vectors, seconds[places], pauses, sides_of(evidence, places), ticks, local)

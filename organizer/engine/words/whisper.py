@@ -34,9 +34,7 @@ class Whisper:
     """The folder of a speech model, loaded. Any number of transcriptions may use it at once."""
 
     def __init__(self, folder: Path) -> None:
-        self.encoder, self.decoder = (
-            runtime.load(folder / f"{name}.onnx", many_shapes=True) for name in ("encoder", "decoder")
-        )
+        self.encoder, self.decoder = (runtime.load(folder / f"{name}.onnx") for name in ("encoder", "decoder"))
         self.vocabulary = msgspec.msgpack.decode((folder / "vocabulary.msgpack").read_bytes(), type=Vocabulary)
         self.filters = np.load(folder / "mel_filters.npy")
 

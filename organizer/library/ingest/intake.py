@@ -20,6 +20,7 @@ from organizer.library.ingest.walk import Seen
 from organizer.library.paths import stored_path
 from organizer.library.privacy import following
 from organizer.library.results import analyses, evidence, found, identity
+from organizer.library.results.evidence import Packed
 from organizer.library.timeline import anchors, moves, overlay
 from organizer.library.words import sidecars
 
@@ -116,12 +117,12 @@ def accept(store: Store, job: Job, reading: Reading) -> None:
     jobs.catch_up(store, jobs.SUBTITLES, jobs.SENTENCES, subject=recording)
 
 
-def _packed(analysis: Analysis, forgotten: list[Segment]) -> tuple[Evidence, bytes]:
+def _packed(analysis: Analysis, forgotten: list[Segment]) -> tuple[Evidence, Packed]:
     kept = evidence.blanked(analysis.evidence, forgotten) if forgotten else analysis.evidence
     return kept, evidence.packed(kept)
 
 
-def keep(store: Store, recording: int, analysis: Analysis, count: int | None, kept: Evidence, data: bytes) -> None:
+def keep(store: Store, recording: int, analysis: Analysis, count: int | None, kept: Evidence, data: Packed) -> None:
     analyses.keep(store, recording, analysis.stages, kept, data, analysis.warnings)
     tracks, fresh = set(analysis.timeline), None
     for track, segments in analysis.timeline.items():

@@ -156,7 +156,7 @@ def erase(store: Store, job: Job) -> Iterator[Write]:
     recording, stored = job.subject, evidence.load(store, job.subject, whole=True)
     forgotten = anchors.forgotten(store, recording)
     blank = stored and evidence.blanked(stored, [*forgotten, *campplus.holding(stored, forgotten)])
-    data = evidence.packed(blank) if blank else b""
+    data = evidence.packed(blank) if blank else []
 
     def write() -> None:
         outlines.keep(store, recording)

@@ -10,6 +10,7 @@ from organizer.engine.plan import Made, redoing, replaces
 from organizer.library.db import jobs
 from organizer.library.db.store import Store
 from organizer.library.results import evidence
+from organizer.library.results.evidence import Packed
 
 
 def is_analysed(store: Store, recording: int | None) -> bool:
@@ -57,7 +58,7 @@ def can_redo(store: Store, recording: int, method: Method) -> bool:
 
 
 def keep(
-    store: Store, recording: int, made: Mapping[str, Made], measured: Evidence, data: bytes, warnings: tuple[str, ...]
+    store: Store, recording: int, made: Mapping[str, Made], measured: Evidence, data: Packed, warnings: tuple[str, ...]
 ) -> None:
     """Store the results of some stages, and all the evidence, which `data` is packed from. Other stages stay."""
     store.run(
@@ -71,7 +72,7 @@ def keep(
     store.change.analysed |= {(recording, stage) for stage in made}
 
 
-def replace_evidence(store: Store, recording: int, measured: Evidence, data: bytes) -> None:
+def replace_evidence(store: Store, recording: int, measured: Evidence, data: Packed) -> None:
     name = evidence.write(store, measured, data)
     store.run("UPDATE analyses SET evidence = ? WHERE recording = ?", [name, recording])
 

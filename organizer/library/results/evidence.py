@@ -9,17 +9,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from organizer.engine.evidence import Evidence
 from organizer.engine.grid import CELL
 from organizer.engine.timeline import Segment
 from organizer.library.db import jobs
 from organizer.library.db.store import EVIDENCE, Store
+
+Packed: TypeAlias = Sequence[bytes | memoryview]
+"""A safetensors file in parts."""
 
 WORTH_PACKING = 0.85
 """An array that would keep more of its size than this is left as it is, and so is read at once."""
@@ -76,17 +80,28 @@ def _checksum(array: np.ndarray) -> int:
     return zlib.crc32(array.data, zlib.crc32(f"{array.dtype.str}{array.shape}".encode()))
 
 
-def packed(evidence: Evidence) -> bytes:
+def packed(evidence: Evidence) -> Packed:
     """Arrays that compress well are stored as bytes, with their type and shape in the file's metadata."""
     tensors, metadata, checks = {}, {}, {}
     for name, array in evidence.arrays.items():
         tensors[name] = np.ascontiguousarray(array)
         checks[name] = _checksum(tensors[name])
         deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # as small as the default on these, and three times as fast
-        data = deflate.compress(tensors[name].tobytes()) + deflate.flush()
+        data = deflate.compress(tensors[name].data) + deflate.flush()
         if len(data) + 50 < WORTH_PACKING * array.nbytes:
             tensors[name], metadata[name] = np.frombuffer(data, np.uint8), json.dumps([array.dtype.str, *array.shape])
-    return save(tensors, metadata | {_CHECKS: json.dumps(checks)})
+    return [_header(tensors, metadata | {_CHECKS: json.dumps(checks)}), *(array.data for array in tensors.values())]
+
+
+def _header(tensors: Mapping[str, np.ndarray], metadata: Mapping[str, str]) -> bytes:
+    """safetensors' own writers copy all the arrays twice, or go through a file whose name `sweep` would not know."""
+    entries: dict[str, object] = {"__metadata__": metadata}
+    offsets = accumulate((array.nbytes for array in tensors.values()), initial=0)
+    for (name, array), span in zip(tensors.items(), pairwise(offsets), strict=True):
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        entries[name] = {"dtype": kind, "shape": array.shape, "data_offsets": span}
+    text = json.dumps(entries).encode()
+    return len(text).to_bytes(8, "little") + text
 
 
 def _unpacked(stored: np.ndarray, packing: str | None) -> np.ndarray:
@@ -122,12 +137,13 @@ def peaks(store: Store, recording: int) -> np.ndarray | None:
     return None
 
 
-def write(store: Store, evidence: Evidence, data: bytes) -> str:
+def write(store: Store, evidence: Evidence, data: Packed) -> str:
     """Inside `Store.write`, which `sweep` waits for. Gives the new file's name."""
     path = store.folder / EVIDENCE / f"{os.urandom(16).hex()}.safetensors"
     path.parent.mkdir(0o700, exist_ok=True)
     path.touch(0o600)
-    path.write_bytes(data)
+    with path.open("wb") as file:
+        file.writelines(data)
     _at_hand[path] = evidence
     jobs.put(store, jobs.SWEEP, [0])
     return path.name
