@@ -9,6 +9,7 @@ from organizer.library import Filter
 from organizer.library.db import jobs
 from organizer.library.query import skimming
 from organizer.library.words import sentences
+from tests.library.speaking import SCRIPTS
 from tests.library.tones import ANNA, BERT, CARA, DIRK, write
 from tests.library.views import recording
 
@@ -21,9 +22,17 @@ def long(whisperer, library, talks):
     return recording(library, talks / "long.wav")
 
 
+def stored_as_if_made_anew(library, recording):
+    store, query = library.store, "SELECT sentences.*, terms FROM sentences JOIN said ON said.rowid = id"
+    rows = store.rows(query)
+    with store.write():
+        jobs.put(store, jobs.SENTENCES, [recording], sentences.WHOLE)
+    library.catch_up()
+    return store.rows(query) == rows
+
+
 def test_edits_give_the_same_words_and_sentences_as_reading_anew(library, long):
-    chance, store = random.Random(0), library.store
-    stored = "SELECT sentences.*, terms FROM sentences JOIN said ON said.rowid = id"
+    chance = random.Random(0)
     transcript, sources = library.words.revised(long)
     for step in range(24):
         word, before = chance.choice(transcript.words), transcript.sentences
@@ -37,11 +46,20 @@ def test_edits_give_the_same_words_and_sentences_as_reading_anew(library, long):
         transcript, sources = library.words.revised(long, before, sources)
         assert transcript == library.words.transcript(long)
         assert transcript.sentences[0] is before[0] or transcript.sentences[-1] is before[-1]
-        rows = store.rows(stored)
-        with store.write():
-            jobs.put(store, jobs.SENTENCES, [long], sentences.WHOLE)
-        library.catch_up()
-        assert store.rows(stored) == rows
+        assert stored_as_if_made_anew(library, long)
+
+
+def test_a_correction_in_talk_without_full_stops_moves_all_the_later_sentences(
+    whisperer, library, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(SCRIPTS, ANNA, "and so we went on down the long road to town")
+    library.add(path := write(tmp_path / "long.wav", (ANNA, 200)), jobs=1)
+    library.transcribe()
+    transcript, sources = library.words.revised(long := recording(library, path))
+    for word in transcript.words[5:45:10]:
+        library.words.correct(long, word.start, word.end, "Stop. Go")
+        transcript, sources = library.words.revised(long, transcript.sentences, sources)
+        assert transcript == library.words.transcript(long) and stored_as_if_made_anew(library, long)
 
 
 @pytest.mark.parametrize("most_read", [0, 1, 10_000])

@@ -24,7 +24,7 @@ class Change:
     people: set[int] = field(default_factory=set)
     """People who gained or lost a voice."""
     passages: set[tuple[int, float, float]] = field(default_factory=set)
-    """Recordings, each with a span in which words have been found."""
+    """Recordings, each with a span in which words have been found or corrected."""
     transcribed: set[int] = field(default_factory=set)
     """Recordings whose transcript was asked for, begun or finished."""
     worded: set[int] = field(default_factory=set)

@@ -63,14 +63,19 @@ class Words:
         """The transcript, and its sources. With those of an earlier call, only what differs is read."""
         with self._store.read():
             now, starts = layers.sources(self._store, recording), [sentence[0].start for sentence in earlier]
-            first = stop = len(earlier)
-            start = end = 0.0
-            if changed := now ^ sources:
-                first = max(bisect_left(starts, min(one.start for one in changed) - _SETTLED) - 1, 0)
-                stop = bisect_left(starts, max(one.end for one in changed) + _SETTLED)
-                start, end = starts[first] if first else 0.0, starts[stop] if stop < len(starts) else math.inf
+            start, end = self._unsettled(recording, starts, now ^ sources)
             part = self.transcript(recording, start, end)
-        return part._replace(sentences=[*earlier[:first], *part.sentences, *earlier[stop:]]), now
+        before, after = earlier[: bisect_left(starts, start)], earlier[bisect_left(starts, end) :]
+        return part._replace(sentences=[*before, *part.sentences, *after]), now
+
+    def _unsettled(self, recording: int, starts: list[float], changed: frozenset[Segment]) -> tuple[float, float]:
+        """From one of the `starts` of sentences to another, around all that has changed."""
+        if not changed:
+            return 0.0, 0.0
+        first = bisect_left(starts, min(one.start for one in changed) - _SETTLED) - 1
+        stop = bisect_left(starts, max(one.end for one in changed) + _SETTLED)
+        start, end = starts[first] if first > 0 else 0.0, starts[stop] if stop < len(starts) else math.inf
+        return start, sentences.reach(self._store, recording, start, end)
 
     def sidecars(self, recording: int) -> list[Sidecar]:
         """The files of subtitles beside it."""
@@ -179,4 +184,4 @@ def _correct(change: Edit, recording: int, old: Sequence[Word], text: str) -> No
         say(change, recording, WORDS, word.start, word.end, label=" " * word.spaced + word.text)
     if not was_whole:  # only the sentences here need be made again, which for hours of talk saves seconds
         touched.corrected.discard(whole)
-        touched.passages.add((recording, old[0].start, max(word.end for word in old)))
+        touched.passages.add((recording, old[0].start, max(word.end for word in (*old, *new))))

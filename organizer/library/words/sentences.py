@@ -29,6 +29,7 @@ UNHEARD = 0.5
 RUNS_ON = 6.0
 """Seconds after a sentence within which a phrase may go on."""
 
+_AHEAD = RUNS_ON + LONGEST  # seconds of later words that bear on where a sentence ends, and on what it runs on into
 _AT_ONCE = 300  # sentences in one write
 _MOST = 2**16 - 1
 
@@ -40,6 +41,17 @@ def grouped(store: Store, recording: int, words: Sequence[Shown]) -> list[Sequen
     return [words[first:stop] for first, stop in pairwise(accumulate(map(len, parts), initial=0))]
 
 
+def reach(store: Store, recording: int, start: float, end: float) -> float:
+    """How far to make sentences again after a change between two that started at `start` and `end`.
+
+    Talk without full stops is cut by its length, so one word can move every later cut.
+    """
+    if end == math.inf:
+        return end
+    parts = grouped(store, recording, layers.shown(store, recording, start, end + _AHEAD))
+    return end if any(part[0].word.start == end for part in parts) else math.inf
+
+
 def update(store: Store, job: Job) -> Iterator[Write | None]:
     recording, (run, complete) = job.subject, passages.run_of(store, job.subject)
     if not passages.begun(store, [recording]):
@@ -49,7 +61,7 @@ def update(store: Store, job: Job) -> Iterator[Write | None]:
     query = """SELECT id, start, end, text, words, terms, voice, confidence
         FROM sentences JOIN said ON said.rowid = id WHERE id BETWEEN ? AND ?"""
     stored = {row[0]: row for row in store.rows(query, ids)}
-    words = layers.shown(store, recording, start, end + RUNS_ON + LONGEST)  # with what the last may run on into
+    words = layers.shown(store, recording, start, end + _AHEAD)
     wanted = {n: row for n, row in _rows(recording, grouped(store, recording, words)).items() if n <= ids[1]}
     changed = [number for number in sorted(stored.keys() | wanted.keys()) if stored.get(number) != wanted.get(number)]
     for at in range(0, len(changed), _AT_ONCE):
@@ -69,7 +81,7 @@ def _around(store: Store, recording: int, spans: frozenset[str]) -> tuple[float,
     query = "SELECT start FROM sentences WHERE id BETWEEN ? AND ? ORDER BY id {} LIMIT 1 OFFSET {}"
     before = store.value(query.format("DESC", terms.SEAM), [lowest, sentence_id(recording, min(times))])
     after = store.value(query.format("ASC", 1), [sentence_id(recording, max(times)), highest])
-    return before or 0.0, after or math.inf
+    return before or 0.0, reach(store, recording, before or 0.0, after or math.inf)
 
 
 def _rows(recording: int, parts: Sequence[Sequence[Shown]]) -> dict[int, tuple[Any, ...]]:
