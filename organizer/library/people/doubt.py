@@ -35,13 +35,13 @@ class Doubt:
 
     def __init__(self, store: Store) -> None:
         self._store, self._gallery = store, Gallery(store)
-        self._voiceprints = cache(self._known_by)
+        self._voiceprints, self._own_turns = cache(self._known_by), cache(self._turns_of)
 
     def turns(self, recording: int, person: int) -> list[Segment]:
         """Their own, with the margins."""
         return widened(self._own_turns(recording, person), MARGIN)
 
-    def _own_turns(self, recording: int, person: int) -> list[Segment]:
+    def _turns_of(self, recording: int, person: int) -> list[Segment]:
         query = """SELECT start, end FROM voices CROSS JOIN segments ON segments.recording = ?1 AND voice = id
             WHERE voices.recording = ?1 AND person = ?2 AND track = 'speaker'"""
         return [Segment(*row) for row in self._store.rows(query, [recording, person])]
@@ -53,7 +53,7 @@ class Doubt:
         others, theirs = self._store.rows(query, [recording, person]), self._own_turns(recording, person)
         bar = ALIKE_BESIDE if theirs else ALIKE
         alike = {voice for voice, other, named, _ in others if self._may_be(voice, other, named, person, bar)}
-        former = subtract(self._once_theirs(recording, person), theirs)
+        former = subtract(once, theirs) if (once := self._once_theirs(recording, person)) else []
         if not (theirs or alike or former):
             return []
         query = """SELECT start, end, confidence, voice, person, corrected
@@ -74,8 +74,8 @@ class Doubt:
         if named and self._is_namesake(other, person):
             return True
         bar = SETTLED if named else bar
-        prints = self._gallery.of_voice(voice)
-        known = [theirs for theirs in self._voiceprints(person) if prints and theirs]
+        if not ((known := self._voiceprints(person)) and (prints := self._gallery.of_voice(voice))):
+            return False
         return any(
             odds > bar or not (named or prints.keys() & theirs.keys())
             for theirs, odds in zip(known, self._gallery.odds(prints, known), strict=True)
@@ -88,7 +88,8 @@ class Doubt:
         return bool(own) and holds_name(theirs, own)
 
     def _known_by(self, person: int) -> list[Prints]:
-        return [self._gallery.of_person(person, circle) for circle in self._gallery.circles(person)]
+        gallery = self._gallery
+        return [prints for circle in gallery.circles(person) if (prints := gallery.of_person(person, circle))]
 
     def _speech(self, recording: int) -> list[Segment]:
         """Also under music, where no one gets a turn."""

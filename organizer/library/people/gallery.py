@@ -8,14 +8,15 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from organizer.engine import methods
+from organizer.engine.cores import single_threaded_blas
 from organizer.engine.speakers.recognition import brevity, prepared
-from organizer.library.db.clauses import CIRCLE, Clause, among
+from organizer.library.db.clauses import CIRCLE, Clause, among, joined
 from organizer.library.db.store import Store
 
 Prints: TypeAlias = Mapping[str, np.ndarray]
@@ -37,6 +38,7 @@ _LUCK = (1.2, 0.7)
 _LARGE, _LARGE_AGREEMENT = 8, 1.25
 _LEAST_BREVITY = 0.35  # even long voices gain a little from other rooms
 _FAINT = -2.0  # log-odds below which a single voiceprint does not make its person a candidate
+_READ_AHEAD = 100  # voiceprints; they are mostly asked for in order, and preparing many takes little longer than one
 
 
 def pooled(odds: np.ndarray, brief: float = 1.0) -> float:
@@ -87,6 +89,7 @@ class Gallery:
         self._newest = max(self._shelve(Clause("id > ?", (self._newest,))), default=self._newest)
 
     def _shelve(self, which: Clause) -> list[int]:
+        """Gives the ids of all that match, with those that it had already."""
         query = f"SELECT id, kind, voice, vector FROM voiceprints WHERE {which.sql} ORDER BY id"
         rows, arrived = self._store.rows(query, which.values), defaultdict(list)
         for number, kind, voice, blob in rows:
@@ -94,7 +97,8 @@ class Gallery:
                 arrived[kind].append((number, voice, blob))
         for kind, own in arrived.items():
             numbers, voices, blobs = map(list, zip(*own, strict=True))
-            vectors = prepared(kind, _stacked(blobs))
+            with single_threaded_blas():  # waking more threads takes longer than a few voiceprints do
+                vectors = prepared(kind, _stacked(blobs))
             shelf = self._shelves.setdefault(kind, _Shelf(vectors[:0]))
             self._places |= {number: (kind, row) for row, number in enumerate(numbers, len(shelf.voices))}
             shelf.extend(voices, vectors)
@@ -102,7 +106,8 @@ class Gallery:
 
     def _prints(self, numbers: Sequence[int]) -> Prints:
         if new := [number for number in numbers if number not in self._places]:
-            self._shelve(among("id", new))
+            ahead = Clause("id BETWEEN ? AND ?", (max(new), max(new) + _READ_AHEAD))
+            self._shelve(joined("OR", [among("id", new), ahead]))
         rows = defaultdict(list)
         for kind, row in filter(None, map(self._places.get, numbers)):
             rows[kind].append(row)
@@ -133,9 +138,10 @@ class Gallery:
                 sharing[kind].append(place)
         for kind, places in sharing.items():
             theirs = [others[place][kind] for place in places]
-            pairs, first = self._judges[kind].same_person(kind, these[kind], np.concatenate(theirs)), 0
-            for place, own, brief in zip(places, theirs, brevity(kind, these[kind], theirs), strict=True):
-                found[place] = pooled(pairs[:, first : (first := first + len(own))], brief)
+            pairs = self._judges[kind].same_person(kind, these[kind], np.concatenate(theirs))
+            columns = pairwise(accumulate(map(len, theirs), initial=0))
+            for place, (first, stop), brief in zip(places, columns, brevity(kind, these[kind], theirs), strict=True):
+                found[place] = pooled(pairs[:, first:stop], brief)
         return found
 
     def likest(

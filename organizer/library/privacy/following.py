@@ -53,8 +53,8 @@ def outlast(said: Edit, person: int) -> None:
         withholding = Withholding(said.store, [person])
         query = "SELECT recording FROM analyses UNION SELECT recording FROM claims WHERE person = ?"
         for recording in said.store.column(query, [person]):
-            theirs = (one for one in withholding.of(recording) if one.cause in ("person", "name", "doubt"))
-            private_spans.add(said, recording, theirs)
+            if theirs := [one for one in withholding.of(recording) if one.cause in ("person", "name", "doubt")]:
+                private_spans.add(said, recording, theirs)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """All that must not leave the library, recording by recording."""
 
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from organizer.library.edits import private_spans
 from organizer.library.edits.private_spans import MISPLACED
 from organizer.library.privacy.names import Names
 from organizer.library.query import terms
-from organizer.library.query.sentences import ids_of
+from organizer.library.query.sentences import SHIFT
 from organizer.library.results.times import duration_of
 from organizer.library.timeline import anchors
 from organizer.library.values import Cause, Withheld
@@ -43,6 +43,13 @@ class Withholding:
         from organizer.library.people.doubt import Doubt  # brings the engine
 
         return Doubt(self._store)
+
+    @cached_property
+    def _naming(self) -> set[int]:
+        """The recordings whose transcripts may hold a private person's name."""
+        query = f"SELECT DISTINCT rowid >> {SHIFT} FROM said WHERE said MATCH ?"
+        expressions = set(map(terms.expression, self.names.private_words))
+        return {recording for one in expressions for recording in self._store.column(query, [one])}
 
     def _withheld(self, recording: int) -> list[Withheld]:
         """In order of time, and with no overlap: where there are several causes, the surest stands."""
@@ -107,20 +114,21 @@ class Withholding:
 
     def in_doubt(self, recording: int, person: int) -> list[Segment]:
         """What is in doubt in one duplicate is so in all, until it is cleared in any."""
-        doubted, cleared = list[Segment](), list[Segment]()
-        for one, late in self._copies(recording).items():
-            doubted += widened(self._doubt.spans(one, person), 0.0, shift=-late)
-            for spans in self._store.column(
-                "SELECT spans FROM cleared WHERE (recording, person) = (?, ?)", [one, person]
-            ):
-                cleared += widened(anchors.decode(spans), 0.0, shift=-late)
+        if not (doubted := self._in_any_copy(recording, lambda one: self._doubt.spans(one, person))):
+            return []
+        cleared = self._in_any_copy(recording, lambda one: self._cleared(one, person))
         return [span for span in subtract(union(doubted), cleared) if span.duration > _LEAST_DOUBT]
+
+    def _in_any_copy(self, recording: int, spans: Callable[[int], list[Segment]]) -> list[Segment]:
+        return [span for one, late in self._copies(recording).items() for span in widened(spans(one), 0.0, shift=-late)]
+
+    def _cleared(self, recording: int, person: int) -> list[Segment]:
+        stored = self._store.column("SELECT spans FROM cleared WHERE (recording, person) = (?, ?)", [recording, person])
+        return [span for spans in stored for span in anchors.decode(spans)]
 
     def _names_said(self, recording: int) -> list[Segment]:
         """Where anyone says a private person's name, as far as a transcript tells."""
-        query = "SELECT 1 FROM said WHERE said MATCH ? AND rowid BETWEEN ? AND ?"
-        expressions = map(terms.expression, self.names.private_words)
-        if not any(self._store.value(query, [one, *ids_of(recording)]) for one in expressions):
+        if recording not in self._naming:
             return []
         from organizer.library.words import cues
         from organizer.library.words.commands import Words  # brings the engine
