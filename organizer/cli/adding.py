@@ -44,12 +44,16 @@ def add(library: Library, arguments: Namespace) -> int:
 
 def rescan(library: Library, arguments: Namespace) -> int:
     """look through the watched folders, and finish any import that was broken off"""
+    told: dict[str, int] = {}
     while True:
-        waiting = library.folders.rescan()
+        due = library.folders.rescan() or not arguments.every
+        status = _finish(library, library.importer(arguments.jobs)) if due else DONE
+        absent = library.folders.absent()  # after the import, which recognises the files that have only moved
+        for state, number in sorted(absent.items() - told.items()):
+            tell(f"{counted(number, 'file')} {state}: see `organizer show --problems`.")
         if not arguments.every:
-            return _finish(library, library.importer(arguments.jobs))
-        if waiting:
-            _finish(library, library.importer(arguments.jobs))
+            return status
+        told = absent
         back_up_daily(library)
         time.sleep(arguments.every)
 

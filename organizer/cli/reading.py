@@ -20,7 +20,7 @@ BATCH = 500
 def declare(commands: Commands) -> None:
     showing = commands.add("show", show, json=True)
     showing.add_argument("files", type=path, nargs="*", metavar="FILE", help="files or folders")
-    showing.add_argument("--problems", action="store_true", help="only files that are unreadable, missing or offline")
+    showing.add_argument("--problems", action="store_true", help="only what is wrong with files or their subtitles")
     finding = commands.add("find", find, json=True)
     finding.add_argument("--limit", type=count, metavar="N", help="only the first N")
     finding.add_argument("--save", metavar="NAME", help="keep these filters as a saved search")
@@ -35,7 +35,7 @@ def show(library: Library, arguments: Namespace) -> int:
 
     def described() -> Iterator[dict[str, Any]]:
         for given in arguments.files or [None]:
-            if given and (entry := library.recordings.at(given)):
+            if given and not arguments.problems and (entry := library.recordings.at(given)):
                 yield _described(library, entry)
                 continue
             wanted = Filter(folders=(library.folders.spelled(given),) if given else (), problems=arguments.problems)
@@ -51,7 +51,9 @@ def show(library: Library, arguments: Namespace) -> int:
     else:
         for one in described():
             if one["state"]:
-                _print_recording(one)
+                _print_state(one)
+                if not arguments.problems:
+                    _print_contents(one)
     for given in absent:
         tell(f"{given} is not in the library")
     return PROBLEMS if absent else DONE
@@ -122,13 +124,16 @@ def _segment(span: Span) -> dict[str, Any]:
     }
 
 
-def _print_recording(one: dict[str, Any]) -> None:
+def _print_state(one: dict[str, Any]) -> None:
     state = one["problem"] or ("" if one["state"] == "ready" else one["state"])
     print_table([[one["path"], clock(one["duration"]), one["date"][:10], state]])
     for warning in one["warnings"]:
         print(f"  warning: {plain(warning)}")
     for sidecar in one["subtitles"]:
         print(plain(f"  subtitles: {Path(sidecar['path']).name} ({sidecar['state']})"))
+
+
+def _print_contents(one: dict[str, Any]) -> None:
     for mark in [*one["marks"], *one["markers"]]:
         where = "" if mark["start"] is None or mark["kind"] == "slate" else f" at {clock(mark['start'])}"
         print(plain(f"  {mark['kind']}{where}: {mark['text']}".rstrip(": ")))

@@ -1,7 +1,10 @@
 """Subtitles, markers and files of labels, on the command line."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from organizer.cli import adding
 from tests.cli.running import runner
 from tests.library.conftest import talks, tone_methods, whisperer  # noqa: F401
 from tests.library.recorder import append, cue_chunks, subtitle
@@ -49,3 +52,30 @@ def test_labels(run, talks):  # noqa: F811
     run("imported", "one.wav", "--remove", "other.txt")
     assert run("find", "--sound", "gull", "--json") == []
     assert "no such file" in run("import-labels", "none.rttm", status=1)
+
+
+def test_problems_are_shown_without_timelines(run, talks):  # noqa: F811
+    (talks / "one.srt").write_text("1\n00:00:01,000 --> soon\nHello\n")
+    run("add", ".", status=1)
+    shown = run("show", "--problems")
+    assert "cannot be read at line 2" in shown and "speech" not in shown and "two.wav" not in shown
+    assert run("show", "one.wav", "--problems") == shown and run("show", "later/two.wav", "--problems") == ""
+    assert "speech" in run("show", "one.wav")
+
+
+def test_a_rescan_tells_of_files_that_have_gone_but_not_of_those_that_have_moved(run, talks):  # noqa: F811
+    run("add", ".")
+    (talks / "later" / "two.wav").rename(talks / "two.wav")
+    assert "missing" not in run("rescan")
+    (talks / "one.wav").unlink()
+    assert "1 file missing: see `organizer show --problems`." in run("rescan")
+
+
+def test_watching_tells_once_of_a_file_that_has_gone(run, talks, monkeypatch):  # noqa: F811
+    def interrupt():
+        raise KeyboardInterrupt
+
+    run("add", ".")
+    meanwhile = iter([(talks / "one.wav").unlink, bool, interrupt])
+    monkeypatch.setattr(adding, "time", SimpleNamespace(sleep=lambda seconds: next(meanwhile)()))
+    assert run("rescan", "--every", "1", status=130).count("1 file missing") == 1

@@ -38,6 +38,11 @@ class Folders:
         others = set(jobs.kinds_due(self._store)).difference([jobs.READ], jobs.NOT_FOR_AN_IMPORT)
         return self._store.value(files) or int(bool(others))
 
+    def absent(self) -> dict[str, int]:
+        """How many files the last scan found "missing", and how many "offline", if any."""
+        query = "SELECT presence, count(*) FROM files WHERE presence IN ('missing', 'offline') GROUP BY presence"
+        return dict(self._store.rows(query))
+
     def add(self, paths: Iterable[AnyPath], *, stopped: Callable[[], bool] = bool) -> list[Path]:
         """Queue what is new or changed in these folders and files, and give their absolute paths.
 
