@@ -250,6 +250,7 @@ def test_one_supercut_in_two_formats_has_two_lists_of_sources(tmp_path):
 
     assert listed("mp3", excerpts) == "q sources.csv"
     before = (tmp_path / "q sources.csv").read_bytes()
+    assert listed("flac", excerpts[::-1], overwrite=True) == "q.flac sources.csv"
     assert listed("m4a", excerpts[::-1]) == listed("m4a", excerpts[::-1], overwrite=True) == "q.m4a sources.csv"
     assert (tmp_path / "q sources.csv").read_bytes() == before
     with pytest.raises(TargetExists) as raised:

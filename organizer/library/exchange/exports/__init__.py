@@ -81,7 +81,7 @@ def targets(
     excerpts: Sequence[Excerpt], target: Path, format: str, *, emotion: bool = False, separate: bool = False
 ) -> list[Path]:
     """The files that `export` would write."""
-    return list(_plan(excerpts, target, format, emotion=emotion, gender=False, separate=separate, overwrite=False))
+    return list(_plan(excerpts, target, format, emotion=emotion, gender=False, separate=separate))
 
 
 def export(
@@ -102,8 +102,7 @@ def export(
     As audio, several excerpts make one supercut, in the order given, with a list of its sources beside it. `target`
     is a folder if there is a file for each excerpt (`separate`), or for each of several recordings.
     """
-    kind = FORMATS[format]
-    plan = _plan(excerpts, target, format, emotion=emotion, gender=gender, separate=separate, overwrite=overwrite)
+    kind, plan = FORMATS[format], _plan(excerpts, target, format, emotion=emotion, gender=gender, separate=separate)
     with staged(list(plan), {excerpt.file for excerpt in excerpts}, overwrite=overwrite) as drafts:
         if kind.kind in ("audio", "project"):
             from organizer.library.exchange.exports.sound import Cutter  # brings the decoder, which labels do not need
@@ -121,14 +120,7 @@ def export(
 
 
 def _plan(
-    excerpts: Sequence[Excerpt],
-    target: Path,
-    format: str,
-    *,
-    emotion: bool,
-    gender: bool,
-    separate: bool,
-    overwrite: bool,
+    excerpts: Sequence[Excerpt], target: Path, format: str, *, emotion: bool, gender: bool, separate: bool
 ) -> Plan:
     kind = FORMATS[format]
     chosen = [_disclosed(excerpt, emotion=emotion, gender=gender) for excerpt in _fitting(excerpts, format, emotion)]
@@ -137,7 +129,7 @@ def _plan(
     if target.is_dir() and not kind.one_recording:
         target /= f"export{kind.suffix}"
     if kind.audio and len(chosen) > 1:
-        return {target: chosen, _list_beside(target, overwrite): chosen}
+        return {target: chosen, _list_beside(target): chosen}
     if kind.kind == "project":
         masked = {one.path: one.whole for one in chosen if one.origin.masked}
         stems, copies = (safe(path.stem) for path in masked), ([whole] for whole in masked.values())
@@ -150,12 +142,12 @@ def _plan(
     return {target: recordings[chosen[0].path]}
 
 
-def _list_beside(supercut: Path, overwrite: bool) -> Path:
+def _list_beside(supercut: Path) -> Path:
     """If "q sources.csv" is that of q.mp3, then q.m4a gets "q.m4a sources.csv", and keeps it."""
     usual, own = (supercut.with_name(f"{name} sources.csv") for name in (supercut.stem, supercut.name))
     twins = (supercut.with_suffix(kind.suffix) for kind in FORMATS.values() if kind.audio)
     exists = os.path.exists  # Path's raises for a name that is too long, which is for `staged` to explain
-    taken = not (overwrite or exists(supercut)) and exists(usual) and any(map(exists, twins))
+    taken = not exists(supercut) and exists(usual) and any(map(exists, twins))
     return own if taken or exists(own) else usual
 
 
