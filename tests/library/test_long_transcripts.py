@@ -72,6 +72,13 @@ def test_skimming_finds_what_the_index_does(library, long, monkeypatch, most_rea
     assert library.find(Filter(said="harbour zoe"), limit=1)
 
 
+@pytest.mark.parametrize("typed", ["no", "№ 5 здесь", "no 5 здесь"])
+def test_skimming_finds_a_sign_that_stands_for_capitals(library, long, monkeypatch, typed):
+    library.words.correct(long, 0, 2.5, "Дом № 5 здесь.")
+    monkeypatch.setattr(skimming, "COMMON", 0)
+    assert [hit.text for hit in library.find(Filter(said=typed), limit=1)] == ["Дом № 5 здесь."]
+
+
 def test_the_first_of_the_surest_are_those_of_the_whole_list(library, long):
     turns = library.recordings.timeline(long)["speaker"]
     library.corrections.relabel([replace(turn, track="emotion") for turn in turns], "sad")

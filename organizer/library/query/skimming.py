@@ -16,14 +16,19 @@ SAMPLE, COMMON = 1000, 10
 MOST_READ = 20_000
 """Sentences, which take about as long as the index does."""
 
+_HOLDS = "instr(' ' || lower(terms) || ' ', lower(?))"  # as in the index, since folding makes "No" of "№"
 _LONGEST = 4  # terms; no longer phrase is common
 _AT_ONCE = 5  # recordings
 
 
+def _indexed(phrases: Sequence[str]) -> Clause:
+    return Clause("said MATCH ?", (terms.expression(*phrases),))
+
+
 def _holds(phrases: Sequence[str]) -> Clause:
-    """The condition on `said`."""
-    each = ([Clause("instr(' ' || terms || ' ', ?)", (one,)) for one in own] for own in terms.substrings(*phrases))
-    return joined("AND", [joined("OR", either) for either in each] or [Clause("0")])
+    """The same condition on `said`, without the index."""
+    each = [joined("OR", (Clause(_HOLDS, (one,)) for one in either)) for either in terms.substrings(*phrases)]
+    return joined("AND", each) if each else Clause("0")
 
 
 def is_common(store: Store, phrases: Sequence[str]) -> bool:
@@ -36,11 +41,12 @@ def is_common(store: Store, phrases: Sequence[str]) -> bool:
 
 def sought(store: Store, phrases: Sequence[str]) -> Clause:
     """The condition on `said` for all the hits. Where only a phrase's last word is common, the index finds the rest."""
-    head, _, last = " ".join(phrases).strip().rpartition(" ")
-    plain = len(phrases) == 1 and terms.terms(head) and not terms.QUOTES.search(phrases[0])
-    if plain and is_common(store, [last]) and not is_common(store, [head := f'"{head}"']):
-        return joined("AND", [Clause("said MATCH ?", (terms.expression(head),)), _holds(phrases)])
-    return Clause("said MATCH ?", (terms.expression(*phrases),))
+    if len(phrases) == 1 and not terms.QUOTES.search(phrases[0]):
+        rest, _, last = phrases[0].strip().rpartition(" ")
+        whole_words = [f'"{rest}"']
+        if terms.terms(rest) and is_common(store, [last]) and not is_common(store, whole_words):
+            return joined("AND", [_indexed(whole_words), _holds(phrases)])
+    return _indexed(phrases)
 
 
 def is_said(store: Store, phrase: str) -> bool:
