@@ -82,10 +82,9 @@ class Doubt:
         )
 
     def _is_namesake(self, other: int, person: int) -> bool:
-        theirs, own = (
-            self._store.value("SELECT name FROM identities WHERE person = ?", [one]) for one in (other, person)
-        )
-        return bool(own) and holds_name(theirs, own)
+        query = "SELECT name FROM identities WHERE person = ?"
+        name = self._store.value(query, [person])
+        return bool(name) and holds_name(self._store.value(query, [other]), name)
 
     def _known_by(self, person: int) -> list[Prints]:
         gallery = self._gallery

@@ -119,16 +119,22 @@ def _among_doubles(store: Store, person: int, judge: EmotionJudge) -> None:
 
     This needs the gallery, and so the lock, but one who lacks anything is quickly judged.
     """
-    alike, judged = doubles.alike(store, person), store.cache.setdefault(f"{__name__} {judge.name}", {})
+    alike = doubles.alike(store, person)
     if lacking := _lacking(store, person, judge.name):
         borrowed = _borrowed(store, doubles.among(store, person, alike), judge.name, lacking)
         for write in _judged(store, person, judge, borrowed):
             write()
-    judged[person] = store.value("SELECT max(id) FROM jobs") or 0  # has seen whatever called for a job so far
+    _tell_borrowers(store, person, alike, judge.name)
+
+
+def _tell_borrowers(store: Store, person: int, alike: list[int], model: str) -> None:
+    """But for those who have been judged since the person changed. Jobs' ids serve as the clock."""
+    judged_at: dict[int, int] = store.cache.setdefault(f"{__name__} {model}", {})
+    judged_at[person] = store.value("SELECT max(id) FROM jobs") or 0
     query = "SELECT max(id) FROM jobs WHERE kind = ? AND subject = ? AND detail != ?"
     if changed := store.value(query, [jobs.EMOTIONS, person, _LENT]):
-        idle = jobs.without(store, jobs.EMOTIONS, [other for other in alike if judged.get(other, 0) < changed])
-        jobs.put(store, jobs.EMOTIONS, [other for other in idle if _lacking(store, other, judge.name)], _LENT)
+        idle = jobs.without(store, jobs.EMOTIONS, [other for other in alike if judged_at.get(other, 0) < changed])
+        jobs.put(store, jobs.EMOTIONS, [other for other in idle if _lacking(store, other, model)], _LENT)
 
 
 def _borrowed(store: Store, lenders: Iterable[int], model: str, count: int) -> list[np.ndarray]:
@@ -138,7 +144,8 @@ def _borrowed(store: Store, lenders: Iterable[int], model: str, count: int) -> l
         voices = store.column(f"SELECT voice {_OF_PERSON} AND model = ? ORDER BY rank", [lender, model])
         if (own := _pooled(_samples(store, voices, model))) is not None:
             loans.append(_spread(own, _MOST_OF_A_LENDER)[:count])
-            if not (count := count - len(loans[-1])):
+            count -= len(loans[-1])
+            if not count:
                 break
     return loans
 

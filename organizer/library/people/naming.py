@@ -13,8 +13,14 @@ def holds_name(text: str, name: str) -> bool:
 
     A name with letters beyond ASCII counts inside a word too, since many of their languages add to a name's ends.
     """
-    names = [f" {' '.join(words)} " for words in spellings(name) if words]
-    if not (names and fold(name).isascii()) and fold(name) in fold(text):
+    names = _spaced(name)
+    counts_inside = not (names and fold(name).isascii())
+    if counts_inside and fold(name) in fold(text):
         return True
-    lines = [f" {' '.join(words)} " for one in (text, _RUN_TOGETHER.sub(" ", text)) for words in spellings(one)]
+    lines = _spaced(text) + _spaced(_RUN_TOGETHER.sub(" ", text))
     return any(one in line for one in names for line in lines)
+
+
+def _spaced(text: str) -> list[str]:
+    """Each spelling, with a space on both sides of every word."""
+    return [f" {' '.join(words)} " for words in spellings(text) if words]

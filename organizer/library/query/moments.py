@@ -68,13 +68,7 @@ def _together(found: list[list[Hit]]) -> list[Hit]:
 def _matching(store: Store, wanted: Filter, limit: int | None, worded: bool, once: bool) -> list[Hit]:
     words = mentions.words(store, wanted)
     where, tracks = conditions.on_files(wanted, words), conditions.on_segments(wanted)
-    if limit and said.can_skim(store, wanted):
-        files = _files(store, joined("AND", [_TRANSCRIBED, where]))
-        sentences = said.skimmed(store, wanted, list(files))
-    else:
-        found = said.matches(store, wanted)
-        files = _files(store, joined("AND", [among("recording", found), where]) if wanted.phrases else where)
-        sentences = (number for recording in files for number in found[recording])
+    files, sentences = _saying(store, wanted, where, limit) if wanted.phrases else (_files(store, where), iter(()))
     covers, starred = conditions.covers(store, wanted), any(part.starred for part in wanted.parts())
     shunned, written = conditions.shunned(wanted), conditions.written(wanted, words)
     narrowed = bool(covers or written)
@@ -102,12 +96,26 @@ def _matching(store: Store, wanted: Filter, limit: int | None, worded: bool, onc
     if better:
         batches = copies.once(batches, better, partial(_in_recordings, store, wanted))
     rows = list(islice((row for batch in batches for row in batch), limit))
-    chosen = among("id", {files[row[4]] for row in rows})
-    paths = store.rows(*inside("SELECT recording, path FROM files WHERE {}", chosen))
-    named = {recording: os.fsdecode(path) for recording, path in paths}
+    named = _paths(store, {files[row[4]] for row in rows})
     spoken = said.texts(store, rows) if worded else repeat("")
     hits = [(row, named[row[4]], text) for row, text in zip(rows, spoken, strict=False)]
     return said.completed(store, hits, wanted) if wanted.phrases and worded and not narrowed else hits
+
+
+def _saying(store: Store, wanted: Filter, where: Clause, limit: int | None) -> tuple[dict[int, int], Iterator[int]]:
+    """The `_files` that may hold a filter's phrases, and in their order, the ids of the sentences that do."""
+    if limit and said.can_skim(store, wanted):
+        files = _files(store, joined("AND", [_TRANSCRIBED, where]))
+        return files, said.skimmed(store, wanted, list(files))
+    found = said.matches(store, wanted)
+    files = _files(store, joined("AND", [among("recording", found), where]))
+    return files, (number for recording in files for number in found[recording])
+
+
+def _paths(store: Store, files: set[int]) -> dict[int, str]:
+    """By recording."""
+    rows = store.rows(*inside("SELECT recording, path FROM files WHERE {}", among("id", files)))
+    return {recording: os.fsdecode(path) for recording, path in rows}
 
 
 def _files(store: Store, where: Clause) -> dict[int, int]:

@@ -83,7 +83,8 @@ class Said:
     def texts(self, recording: int, spans: list[tuple[float, float, int | None]]) -> list[str]:
         """Each span is a start, an end and, if only one person's words count, that person."""
         first, last = min(span[0] for span in spans), max(span[1] for span in spans)
-        if 1 < len(spans) <= max(FEW, (last - first - sum(span[1] - span[0] for span in spans)) / SPARSE):
+        between = last - first - sum(end - start for start, end, _ in spans)
+        if 1 < len(spans) <= max(FEW, between / SPARSE):
             return [text for span in spans for text in self.texts(recording, [span])]
         own = self.sentences(recording, first, last)
         starts, ends = [one.start for one in own], list(accumulate((one.end for one in own), max))
