@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -55,12 +56,7 @@ def add_licences(folder: Path) -> None:
     for package in sorted(metadata.distributions(), key=lambda package: package.name.lower()):
         own = {file: Path(str(file.locate())) for file in package.files or ()}
         if not files.isdisjoint(own.values()):
-            about = package.metadata.json
-            classified = [name.split(" :: ")[-1] for name in about.get("classifier", ()) if name.startswith("License")]
-            licence = (
-                about.get("license_expression") or ", ".join(classified) or str(about.get("license", "")).split("\n")[0]
-            )
-            listed.append(f"{package.name} {package.version}: {licence}")
+            listed.append(f"{package.name} {package.version}: {licence_of(package)}")
             for file, path in own.items():
                 if any(word in file.name.lower() for word in NOTICES) and not file.suffix.startswith(".py"):
                     copy(path, folder / package.name / "-".join(file.parts[1:] or file.parts))
@@ -69,6 +65,13 @@ def add_licences(folder: Path) -> None:
         copy(Path("/usr/share/doc", name, "copyright"), folder / "system" / name)
     (folder / "Python.txt").write_text(python_licence(), "utf-8")
     (folder / "CONTENTS.txt").write_text("\n".join(listed) + "\n", "utf-8")
+
+
+def licence_of(package: metadata.Distribution) -> str:
+    """Its name. The oldest of the three fields may hold the whole text."""
+    about = package.metadata.json
+    classified = [name.split(" :: ")[-1] for name in about.get("classifier", ()) if name.startswith("License")]
+    return str(about.get("license_expression") or ", ".join(classified) or about.get("license", "")).split("\n")[0]
 
 
 def debian_packages(files: set[Path]) -> list[str]:
@@ -112,15 +115,12 @@ def try_out(program: Path) -> None:
         run("export", "noise.mp3", "--end", "2", "-o", "clip.flac")
         if not shown["segments"] or soundfile.info(place / "clip.flac").duration != 2:
             raise SystemExit(f"The bundle gave a wrong result: {shown}")
-        try:
-            subprocess.run(
-                command, cwd=place, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, timeout=WINDOW_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            if not (errors := "".join(log.read_text("utf-8") for log in place.glob("library/*.log"))):
-                return
-            raise SystemExit(errors) from None
-        raise SystemExit("The bundle's window closed by itself.")
+        with suppress(subprocess.TimeoutExpired):
+            offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+            subprocess.run(command, cwd=place, env=offscreen, timeout=WINDOW_SECONDS)
+            raise SystemExit("The bundle's window closed by itself.")
+        if errors := "".join(log.read_text("utf-8") for log in place.glob("library/*.log")):
+            raise SystemExit(errors)
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ icon = None if sys.platform == "linux" else str(Path(workpath).parent / "icon.pn
 
 found = Analysis(
     [str(Path(SPECPATH) / "start.py")],
-    hiddenimports=[*collect_submodules("organizer"), *collect_submodules("chardet"), "scipy.signal"],  # which scipy loads on first use
+    # These are imported only on first use, where PyInstaller cannot see it.
+    hiddenimports=[*collect_submodules("organizer"), *collect_submodules("chardet"), "scipy.signal"],
     datas=collect_data_files("organizer.resources") + collect_data_files("chardet") + copy_metadata("huggingface-hub"),
     excludes=["tkinter", "readline", "setuptools", "PIL", "PySide6.QtNetwork", "PySide6.QtTest", "onnx.reference"],
 )

@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import soundfile
@@ -29,6 +30,9 @@ from training.corpus import CORPUS
 NAME = "Wilhelmina Quill"
 FORMAT_1 = Path(__file__).parents[2] / "tests" / "library" / "format_1" / "voices" / "library"
 JOBS = 6
+"""How many `trials` there are."""
+UNTIL_MERGED = 7
+"""The steps of `editing` before it undoes and forgets."""
 
 Steps = Callable[[Library], Iterator[None]]
 """A job, which yields each time that the user has been told that something is saved."""
@@ -160,7 +164,7 @@ def trials(top: Path, method: str) -> Iterator[tuple[str, Trial]]:
         list(transcribing(library))
     yield "corrections, undo and forgetting", Trial(start, method, editing, resumable=False)
     with Library(start, method=method, offline=True) as library:
-        list(zip(range(7), editing(library), strict=False))
+        list(islice(editing(library), UNTIL_MERGED))
     other = "classic" if method == "full" else "full"
     yield "analysing again by the other method", Trial(start, other, analysing_again)
     speech, rate = soundfile.read(talks / "1.wav")

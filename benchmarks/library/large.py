@@ -8,11 +8,9 @@ Every file is a link to one minute of tone, so that it can be rescanned and play
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import cache, partial
@@ -23,6 +21,7 @@ from unittest.mock import patch
 import numpy as np
 import soundfile
 
+from benchmarks.library.timing import command, processor_time
 from organizer.engine import methods
 from organizer.engine.analysis import Analysis, analyze_samples
 from organizer.engine.decide import Voice
@@ -32,7 +31,7 @@ from organizer.engine.grid import CELL, RATE
 from organizer.engine.methods import STAGES, Method
 from organizer.engine.plan import Made
 from organizer.engine.timeline import Segment, Timeline, crop, labelled, merge, total
-from organizer.engine.tracks import CLASSES, EMOTIONS
+from organizer.engine.tracks import CLASSES, EMOTIONS, Track
 from organizer.library import Clip, Filter, Library
 from organizer.library.db.store import Store
 from organizer.library.ingest import intake
@@ -46,6 +45,11 @@ HOST, PEOPLE = 1, 3000
 """The host speaks in a quarter of the recordings."""
 LINKS = 1000
 """To one file, which is as many as NTFS allows."""
+
+_COMMANDS = (
+    *("--help", "find --person 500", "find --sound applause", "find --emotion angry --limit 100"),
+    *("find --emotion angry", "find --person Host", "people", "rescan"),
+)
 
 
 def _track(chance: np.random.Generator, seconds: float, step: float, labels: dict[str, float]) -> list[Segment]:
@@ -81,6 +85,11 @@ def _analysis(chance: np.random.Generator, seconds: float) -> Analysis:
     return Analysis(timeline, voices, Evidence(seconds, arrays | {"peaks": peaks}), stages)
 
 
+def _keep(store: Store, audio: str, analysis: Analysis) -> None:
+    recording = identity.recording_for(store, audio, analysis.evidence.duration)
+    intake.keep(store, recording, analysis, None, analysis.evidence, evidence.packed(analysis.evidence))
+
+
 def _copy_rows(store: Store, recordings: int) -> None:
     """Recording `n` is a copy of pattern `n % len(LENGTHS)`, and its voices are numbered from `n * 1000`."""
     store.run("CREATE TEMP TABLE copies (copy INTEGER PRIMARY KEY, pattern INTEGER)")
@@ -111,11 +120,8 @@ def _write_files(folder: Path, recordings: int) -> list[Path]:
     paths = []
     for number in range(1, recordings + 1):
         day = date(2015, 1, 1) + timedelta(days=number * 3650 // recordings)
-        name = (
-            LONG_NAME
-            if number == len(LENGTHS) + 1
-            else f"{day} {('memo', 'interview', 'walk')[number % 3]} {number}.wav"
-        )
+        kind = ("memo", "interview", "walk")[number % 3]
+        name = LONG_NAME if number == len(LENGTHS) + 1 else f"{day} {kind} {number}.wav"
         paths.append(folder / f"{day:%Y}" / f"{day:%m}" / name)
     tone = 0.1 * np.sin(np.arange(60 * RATE) * (2 * np.pi * 220 / RATE))
     for number, path in enumerate(paths):
@@ -134,13 +140,7 @@ def make(folder: Path, recordings: int = 20_000) -> Path:
         library.folders.add([folder / "audio"])
         with library.store.write():
             for number, seconds in enumerate((*LENGTHS, LONG), 1):
-                analysis, recording = (
-                    _analysis(chance, seconds),
-                    identity.recording_for(library.store, str(number), seconds),
-                )
-                intake.keep(
-                    library.store, recording, analysis, None, analysis.evidence, evidence.packed(analysis.evidence)
-                )
+                _keep(library.store, str(number), _analysis(chance, seconds))
             library.catch_up()
             _copy_rows(library.store, recordings)
             tie = "UPDATE files SET recording = ? WHERE path = ?"
@@ -156,18 +156,13 @@ def make(folder: Path, recordings: int = 20_000) -> Path:
     return folder / "library"
 
 
-def _command(library: Path, *words: str) -> None:
-    command = [sys.executable, "-m", "organizer", "--library", str(library), "--offline", *words]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
 def _time(name: str, work: Callable[[], object], repeats: int = 3) -> None:
     """The best of a few runs. Processor time is given too, as the fairer figure on a busy machine."""
     runs = []
     for _ in range(repeats):
-        wall, processor = time.perf_counter(), time.process_time() + sum(os.times()[2:4])
+        wall, processor = time.perf_counter(), processor_time()
         work()
-        runs.append((time.perf_counter() - wall, time.process_time() + sum(os.times()[2:4]) - processor))
+        runs.append((time.perf_counter() - wall, processor_time() - processor))
     wall, processor = map(min, zip(*runs, strict=True))
     print(f"{name:<58}{wall * 1000:>8.0f}{processor * 1000:>8.0f}")
 
@@ -177,11 +172,9 @@ def measure(folder: Path) -> None:
         segments, everything = library.store.value("SELECT count(*) FROM segments"), library.tree().everything
         print(f"{everything.count:,} recordings, {everything.seconds / 3600:,.0f} hours, {segments:,} segments")
         print(f"{'milliseconds':<58}{'wall':>8}{'CPU':>8}")
-        for words in ("--help", "find --person 500", "find --sound applause", "find --emotion angry --limit 100"):
-            _time(f"organizer {words}", partial(_command, folder, *words.split()))
-        for words in ("find --emotion angry", "find --person Host", "people", "rescan"):
-            _time(f"organizer {words}", partial(_command, folder, *words.split()))
-        _time("organizer add, with nothing new", partial(_command, folder, "add", str(folder.parent / "audio")))
+        for words in _COMMANDS:
+            _time(f"organizer {words}", partial(command, folder, *words.split()))
+        _time("organizer add, with nothing new", partial(command, folder, "add", str(folder.parent / "audio")))
         for name, wanted in {
             "everything": Filter(),
             "the host": Filter(people=(HOST,)),
@@ -212,15 +205,10 @@ def _edits(library: Library) -> None:
             yield db
         held.append(time.perf_counter() - began)
 
-    def label_many() -> None:
+    def label_many(track: Track, seconds: float, labels: Sequence[str | int]) -> None:
         with library.history.together("Labels"):
             for number in range(1000):
-                library.corrections.label(hour, "sound", 3.5 * number, 3.5 * number + 1, SOUNDS[number % 3])
-
-    def label_turns() -> None:
-        with library.history.together("Turns"):
-            for number in range(1000):
-                library.corrections.label(hour, "speaker", 3.5 * number, 3.5 * number + 2, 2 + number % 3)
+                corrections.label(hour, track, 3.5 * number, 3.5 * number + seconds, labels[number % len(labels)])
 
     hour, corrections, people, teaching = len(LENGTHS), library.corrections, library.people, library.teaching
     edits: dict[str, Callable[[], object]] = {
@@ -230,8 +218,8 @@ def _edits(library: Library) -> None:
         "rename the host": partial(people.rename, HOST, "Presenter"),
         "merge someone into the host": partial(people.merge, [HOST, 500]),
         "merge the host into someone": partial(people.merge, [600, HOST]),
-        "1,000 sound labels in one edit": label_many,
-        "1,000 turns in one edit": label_turns,
+        "1,000 sound labels in one edit": partial(label_many, "sound", 1, SOUNDS[:3]),
+        "1,000 turns in one edit": partial(label_many, "speaker", 2, (2, 3, 4)),
         "teach a sound": partial(teaching.teach, "beep", [Clip(1, 20, 22)]),
         "a yes on it": lambda: teaching.answer(teaching.doubtful("beep", 1)[0], True),
     }

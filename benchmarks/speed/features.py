@@ -9,10 +9,8 @@ transcripts and meaning by `benchmarks.words`, and teaching a large library by `
 """
 
 import argparse
-import os
 import shlex
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -25,29 +23,15 @@ from typing import NamedTuple
 import numpy as np
 import pysubs2
 
-from benchmarks.library import large
+from benchmarks.library import large, timing
 from benchmarks.speed import inputs
-from benchmarks.speed.analysis import ORGANIZER, TALK
+from benchmarks.speed.analysis import TALK
 from organizer.library import FORMATS, Clip, Filter, Library, Query, backups_of, restore
 
 FILE = "talks/talk.wav"
 _OF_A_YEAR = "--sound speech --date 2024", Filter(sounds=("speech",), dates=("2024",))
-_WORDS = (
-    "the",
-    "harbour",
-    "was",
-    "quiet",
-    "that",
-    "morning",
-    "and",
-    "we",
-    "waited",
-    "for",
-    "a",
-    "boat",
-    "from",
-    "Anna",
-)
+_COPY = Path("by command")
+_WORDS = "the harbour was quiet that morning and we waited for a boat from Anna"
 
 
 class Feature(NamedTuple):
@@ -158,14 +142,14 @@ def _keeping(library: Library, person: int) -> Iterator[Feature]:
         yield Feature("remake-index", library.similar.remake_index)
     yield Feature("locate talks moved", partial(library.folders.locate, "talks", "moved"), _move)
     yield Feature("folders remove moved", partial(library.folders.remove, "moved"))
-    shutil.copy(backups_of("by command")[0], "backup.sqlite")
+    shutil.copy(backups_of(_COPY)[0], "backup.sqlite")
     yield Feature("restore backup.sqlite", partial(restore, library.folder, library.backups.all()[0]))
 
 
 def _write_subtitles() -> None:
     chance, subtitles = np.random.default_rng(0), pysubs2.SSAFile()
     for start in range(0, 1000 * TALK, 3000):
-        subtitles.append(pysubs2.SSAEvent(start, start + 2800, text=f"{' '.join(chance.choice(_WORDS, 8))}."))
+        subtitles.append(pysubs2.SSAEvent(start, start + 2800, text=f"{' '.join(chance.choice(_WORDS.split(), 8))}."))
     subtitles.save("talks/talk.srt")
 
 
@@ -205,17 +189,7 @@ def _prepare(recordings: int) -> None:
         library.folders.rescan()
         library.importer().run()  # reads the headers of the made-up files
         library.backups.make()
-    shutil.copytree("library", "by command")
-
-
-def _command(words: str) -> None:
-    command = [*ORGANIZER, "--library", "by command", "--offline", *shlex.split(words)]
-    if (done := subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)).returncode:
-        raise SystemExit(f"organizer {words}: {done.stderr}")
-
-
-def _processor_time() -> float:
-    return time.process_time() + sum(os.times()[2:4])
+    shutil.copytree("library", _COPY)
 
 
 def measure(recordings: int, clock: Callable[[], float]) -> None:
@@ -227,7 +201,7 @@ def measure(recordings: int, clock: Callable[[], float]) -> None:
             for command, call, before in _features(library):
                 before()
                 began = clock()
-                _command(command)
+                timing.command(_COPY, *shlex.split(command))
                 between = clock()
                 call()
                 title = command.partition(" -o ")[0]
@@ -242,7 +216,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for size in arguments.sizes:
         recordings = {"small": 0, "large": arguments.recordings}[size]
-        measure(recordings, _processor_time if arguments.processor else time.perf_counter)
+        measure(recordings, timing.processor_time if arguments.processor else time.perf_counter)
 
 
 if __name__ == "__main__":
