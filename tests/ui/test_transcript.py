@@ -189,19 +189,43 @@ def test_the_text_may_shrink_under_the_playhead(reader, tmp_path):
     assert "Zanzibar" in shown(reader) and "sailed" not in shown(reader)
 
 
-def test_a_long_transcript_shows_around_the_playhead_first_and_then_stays_in_place(collector, monkeypatch, tmp_path):
-    collector.drop(write(tmp_path / "more" / "long.wav", *[(ANNA, 14), (BERT, 6)] * 9))
+@pytest.fixture
+def long_reader(collector, monkeypatch, tmp_path):
+    """With a transcript that is long enough to be read in two steps, and is not in sight yet."""
+    collector.drop(write(tmp_path / "more" / "long.wav", (0, 2), *[(ANNA, 14), (BERT, 6)] * 9))
     collector.library.transcribe()
     collector.open("long.wav")
-    collector.click(collector.timeline.waveform, collector.at(100))
-    collector.playback.stop()
-    text, tops, widen = collector.window.transcript.text, [], Text.widen
+    monkeypatch.setattr(reading, "AROUND", 40)
+    return collector
+
+
+def test_a_long_transcript_shows_around_the_playhead_first_and_then_stays_in_place(long_reader, monkeypatch):
+    long_reader.click(long_reader.timeline.waveform, long_reader.at(100))
+    long_reader.playback.stop()
+    text, tops, widen = long_reader.window.transcript.text, [], Text.widen
 
     def top():
         return len(text.page.words), text.page.words[text.page.near(text.cursorForPosition(QPoint()).position())]
 
-    monkeypatch.setattr(reading, "AROUND", 40)
     monkeypatch.setattr(Text, "widen", lambda self, page: (tops.append(top()), widen(self, page)))
-    collector.keys("Ctrl+5")
+    long_reader.keys("Ctrl+5")
     [(count, word)] = tops
     assert top() == (360, word) and count < 200 and 60 < word.start < 100
+
+
+def test_what_is_scrolled_to_and_selected_in_the_first_part_outlasts_the_rest(long_reader, monkeypatch):
+    text, before, widen = long_reader.window.transcript.text, [], Text.widen
+
+    def place():
+        return text.cursorForPosition(QPoint()).position(), text.textCursor().selectedText()
+
+    def read_on(self, page):
+        self.verticalScrollBar().setValue(2)
+        self.select_at(QPoint(60, 60))
+        before.append(place())
+        widen(self, page)
+
+    long_reader.window.resize(1280, 400)
+    monkeypatch.setattr(Text, "widen", read_on)
+    long_reader.keys("Ctrl+5")
+    assert before == [place()] and all(place()) and len(text.page.words) == 360

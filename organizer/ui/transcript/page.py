@@ -76,6 +76,12 @@ class Page:
         """The word at a position, or else the next."""
         return min(bisect_left(self.stops, position), len(self.words) - 1)
 
+    def place_of(self, position: int, other: "Page") -> int:
+        """Where a position on another page of the same transcript is on this one."""
+        word = other.near(position)
+        same = max(bisect_right(self._starts, other.words[word].start) - 1, 0)
+        return min(max(self.firsts[same] + position - other.firsts[word], 0), self.stops[-1])
+
     def at(self, time: float) -> int:
         """The last word that has begun; -1 before the first."""
         return bisect_right(self._starts, time + MARGIN + 0.01) - 1

@@ -64,14 +64,16 @@ class Text(QPlainTextEdit):
         return self._marked.start if self._marked else self._time
 
     def widen(self, page: Page) -> None:
-        """All of which a part was shown. What is being read stays in sight."""
-        part, top = self.page, self.cursorForPosition(QPoint(0, 0)).position()
+        """All of which a part was shown. What is being read stays in sight, and what is selected stays so."""
+        part, cursor = self.page, self.textCursor()
+        places = self.cursorForPosition(QPoint(0, 0)).position(), cursor.anchor(), cursor.position()
         self.show_page(page, anew=True)
-        if part.words and page.words and part.words[0].start <= self.place <= part.words[-1].end:
-            word = part.near(top)
-            same = page.near_to(Segment(part.words[word].start, part.words[word].start))
-            if same:
-                self._scroll_to(max(page.firsts[same[-1]] + top - part.firsts[word], 0))
+        if part.words and page.words:
+            top, anchor, position = (page.place_of(place, part) for place in places)
+            if anchor != position:
+                self._keeping_place(anchor, position)
+            if part.words[0].start <= page.words[max(page.at(self.place), 0)].start <= part.words[-1].start:
+                self._scroll_to(top)
 
     def show_page(self, page: Page, *, anew: bool) -> None:
         """Unless it is `anew`, only the text that differs is replaced, so that the place and the selection stay."""
