@@ -137,6 +137,14 @@ def test_twenty_speakers_have_twenty_colours(theme):
     assert min(sum(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in combinations(inks, 2)) > 50
 
 
+def test_someone_who_is_heard_with_every_colour_differs_from_those_in_the_open_recording():
+    everywhere = hues.told_apart(combinations(range(21, 0, -1), 2), {})
+    for other in range(1, 21):
+        use_hues(hues.told_apart([(21, other)], everywhere))
+        assert LIGHT.person(21) != LIGHT.person(other)
+    assert hues.told_apart(combinations(range(21, 0, -1), 2), everywhere) == everywhere
+
+
 def test_n_asks_who_it_is(user):
     pick(user, 4)
     user.keys("N")

@@ -1,11 +1,12 @@
 """One hue for each person throughout the library, which no one who is heard with them has: a greedy colouring."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import count
 
 USUAL = 8
 """A person has the one of these that their id gives, unless someone who came earlier is heard with them and has it."""
+HUES = 20
+"""In all. Someone who is heard with every one of them takes the rarest."""
 
 
 def hue_of(person: int, moved: Mapping[int, int]) -> int:
@@ -18,6 +19,9 @@ def told_apart(pairs: Iterable[Iterable[int]], before: Mapping[int, int]) -> dic
     for person, other in pairs:
         earlier[person].append(other)
     for person in sorted(earlier):
-        if hue_of(person, moved) in (taken := {hue_of(other, moved) for other in earlier[person]}):
-            moved[person] = next(hue for hue in count() if hue not in taken)
+        taken = Counter(hue_of(other, moved) for other in earlier[person])
+        if (shared := taken[hue_of(person, moved)]) and taken[
+            rarest := min(range(HUES), key=taken.__getitem__)
+        ] < shared:
+            moved[person] = rarest
     return moved

@@ -46,8 +46,7 @@ class Colours:
         return self.wheel[number % len(self.wheel)]
 
     def person(self, person: int | None) -> QColor:
-        hues = self.wheel + self.spare
-        return self.muted if person is None else hues[hue_of(person, _moved) % len(hues)]
+        return self.muted if person is None else (self.wheel + self.spare)[hue_of(person, _moved)]
 
     def of(self, track: str, label: str, person: int | None = None) -> QColor:
         """The colour of a segment, the same in every view."""
