@@ -71,3 +71,9 @@ def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
 def test_the_window_starts_without_scipys_filters():
     code = "import sys, organizer.ui.shell.app; sys.exit('scipy.ndimage' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_export_offers_the_audio_where_there_is_no_transcript_yet(user):
+    user.open("one.wav")
+    user.keys("Ctrl+5", "Ctrl+E")
+    assert user.dialog.target.text().endswith("one.wav")

@@ -200,7 +200,8 @@ class Panels(QMainWindow):
 
     def export(self) -> None:
         """Someone who is in the transcript wants the words."""
-        self.moments.export(self.subject(), "docx" if self.focusWidget() is self.transcript.text else "")
+        text = self.transcript.text
+        self.moments.export(self.subject(), "docx" if self.focusWidget() is text and text.isVisible() else "")
 
     def panels(self) -> list[QWidget]:
         """Where F6 stops."""
