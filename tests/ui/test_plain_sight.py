@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 
 from organizer.library import Branch, Filter
 from organizer.ui.dialogs import ticking
-from organizer.ui.widgets.painting import last_words
+from organizer.ui.widgets.painting import last_words, shortened
 from tests.ui.observing import search
 
 
@@ -46,6 +46,25 @@ def test_a_snippet_starts_with_a_whole_word(qtbot):
     leads = {last_words(metrics, text, width) for width in range(40, 600)}
     assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
     assert len(last_words(metrics, "港" * 80, 100)) > 2
+
+
+def test_a_long_name_keeps_its_last_word_where_there_is_room(qtbot):
+    metrics, name = QFontMetrics(QFont()), "Professor Maria-Magdalena Oppenheimer"
+    whole, last = map(metrics.horizontalAdvance, (name, "P… Oppenheimer"))
+    for width in range(30, whole + 20):
+        short = shortened(metrics, name, width)
+        assert metrics.horizontalAdvance(short) <= width and short.endswith(" Oppenheimer" if width > last + 1 else "r")
+    assert short == name
+
+
+def test_a_long_name_is_whole_in_the_tooltips_of_its_lane_and_of_the_tree(user):
+    user.open("one.wav")
+    name = "Professor Maria-Magdalena Oppenheimer"
+    user.window.space.edit(lambda: user.library.people.rename(user.lanes("speaker")[0].person, name))
+    user.settle()
+    lanes = user.timeline.lanes
+    assert name in lanes.describe(lanes.centre_of(user.lanes("speaker")[0]))
+    assert name in user.window.tree.item("People", name).toolTip(0)
 
 
 def test_a_search_before_any_transcript_says_what_is_lacking(user):

@@ -136,6 +136,6 @@ def _draw_heard(painter: QPainter, cell: QRect, entry: Entry) -> None:
             return
         draw_dot(painter, QRect(cell.left(), cell.top(), 9, cell.height()), c.person(speaker.person), 8)
         line = cell.adjusted(13, 0, -24 if more > 1 else 0, 0)
-        cell.adjust(22 + draw_text(painter, line, speaker.label, c.text, scale=0.93), 0, 0, 0)
+        cell.adjust(22 + draw_text(painter, line, speaker.label, c.text, scale=0.93, title=True), 0, 0, 0)
     if entry.sounds and cell.width() > 0.93 * painter.fontMetrics().horizontalAdvance(f"{entry.sounds[0]},…"):
         draw_text(painter, cell, ", ".join(entry.sounds), c.muted, scale=0.93)

@@ -188,7 +188,15 @@ class _Delegate(QStyledItemDelegate):
         if person.private:
             icons.draw(painter, "private", QRect(cell.left() + 14, cell.top() + 14, 20, 20), c.warning, 18)
         if person.name or not hovered:
-            draw_text(painter, line, person.label, c.text if person.name else c.muted, CENTRE, bold=bool(person.name))
+            draw_text(
+                painter,
+                line,
+                person.label,
+                c.text if person.name else c.muted,
+                CENTRE,
+                bold=bool(person.name),
+                title=True,
+            )
         else:
             draw_text(painter, line, "Add a name", c.accent, CENTRE, bold=True)
         notes = heard(person), *_where_and_when(self._cards.whereabouts.get(person.id))

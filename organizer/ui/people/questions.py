@@ -172,7 +172,7 @@ class _Voice(QAbstractButton):
         with QPainter(self) as painter:
             draw_pill(painter, self.rect(), c.chosen if playing else c.window, 8, c.accent if self.hasFocus() else None)
             draw_avatar(painter, QRect(9, 9, 44, 44), person.id, person.name)
-            draw_text(painter, QRect(62, 7, 134, 20), person.label, c.text, bold=True)
+            draw_text(painter, QRect(62, 7, 134, 20), person.label, c.text, bold=True, title=True)
             draw_text(painter, QRect(62, 27, 160, 20), heard(person), c.muted, scale=0.85)
             if found := self._whereabouts:
                 draw_text(painter, QRect(62, 44, 160, 20), where(found), c.muted, scale=0.85, name=True)

@@ -20,7 +20,7 @@ class Heading(QWidget):
         super().__init__()
         self._star = star
         self._worded: list[QToolButton] = []
-        self.title, self.facts, self.trouble = Line("", "title"), Line("", "muted"), Line("", "warning")
+        self.title, self.facts, self.trouble = Line("", "title", name=True), Line("", "muted"), Line("", "warning")
         self.review, self.locate = button("Review…", review, role="link"), button("Locate…", locate, role="link")
         self._panels = row(gap=4)
         self._second = holding(row(self.trouble, self.locate, self.review, None, margins=(34, 0, 0, 0)))

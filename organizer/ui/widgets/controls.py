@@ -61,8 +61,10 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 class Line(QLabel):
     """A label that gives way with an ellipsis, so that a long name cannot widen the window. Its tooltip has it all."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", *, name: bool = False) -> None:
+        """A file's `name` loses its middle."""
         super().__init__(text)
+        self._cut = Qt.TextElideMode.ElideMiddle if name else Qt.TextElideMode.ElideRight
         self.setTextFormat(Qt.TextFormat.PlainText)
         styled(self, role)
 
@@ -77,7 +79,7 @@ class Line(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            text = self.fontMetrics().elidedText(self.text(), self._cut, self.width() + 1)
             painter.drawText(self.rect(), self.alignment(), text)
 
 

@@ -13,6 +13,7 @@ from organizer.ui.widgets.theme import colours, ink_on
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_MIDDLE, _END = Qt.TextElideMode.ElideMiddle, Qt.TextElideMode.ElideRight
 
 
 def packed(palette: Sequence[QColor]) -> np.ndarray:
@@ -39,10 +40,11 @@ def draw_text(
     scale: float = 1.0,
     bold: bool = False,
     name: bool = False,
+    title: bool = False,
 ) -> int:
     """Draw one line, with an ellipsis if it does not fit, and give the width that it took.
 
-    A file's `name` loses its middle, since names differ at either end.
+    A file's `name` loses its middle, since names differ at either end. A `title` keeps its last word.
     """
     usual = painter.font()
     if scale != 1 or bold:
@@ -50,10 +52,11 @@ def draw_text(
         font.setPointSizeF(usual.pointSizeF() * scale)
         font.setWeight(QFont.Weight.DemiBold if bold else usual.weight())
         painter.setFont(font)
-    metrics = painter.fontMetrics()
-    text = metrics.elidedText(
-        text.replace("\n", " "), Qt.TextElideMode.ElideMiddle if name else Qt.TextElideMode.ElideRight, within.width()
-    )
+    metrics, text = painter.fontMetrics(), text.replace("\n", " ")
+    if title:
+        text = shortened(metrics, text, within.width())
+    else:
+        text = metrics.elidedText(text, _MIDDLE if name else _END, within.width())
     painter.setPen(colour)
     painter.drawText(within, align, text)
     painter.setFont(usual)
@@ -67,12 +70,21 @@ def draw_titled(
     c, width = colours(), painter.fontMetrics().horizontalAdvance
     if (1.1 if bold else 1) * scale * width(title) + 0.85 * width(amount) + 6 <= within.width():
         draw_text(painter, within, amount, c.muted, RIGHT, scale=0.85)
-    draw_text(painter, within, title, c.text, scale=scale, bold=bold)
+    draw_text(painter, within, title, c.text, scale=scale, bold=bold, title=True)
+
+
+def shortened(metrics: QFontMetrics, title: str, width: int) -> str:
+    """With its last word whole if that can be: a surname, a year or a number is what tells it from others."""
+    if (cut := metrics.elidedText(title, _MIDDLE, width)) == title:
+        return title
+    start, space, last = title.rpartition(" ")
+    start = metrics.elidedText(start, _END, width - metrics.horizontalAdvance(space + last) - 1)
+    return start + space + last if start else cut
 
 
 def wrapped(painter: QPainter, text: str, width: int) -> tuple[str, str]:
     """The line that fits, and the rest."""
-    fits = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
+    fits = painter.fontMetrics().elidedText(text, _END, width)
     first = text if fits == text else fits[:-1].rpartition(" ")[0] or fits[:-1]
     return first, text[len(first) :].lstrip()
 
@@ -104,7 +116,7 @@ def draw_marked(painter: QPainter, within: QRect, text: str, marks: Sequence[tup
             bold,
         )
     room = within.width() - sum(stop - start for start, stop in marks) * metrics.averageCharWidth() // 5
-    layout = QTextLayout(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room), painter.font())
+    layout = QTextLayout(metrics.elidedText(text, _END, room), painter.font())
     layout.setFormats(formats)
     layout.beginLayout()
     line = layout.createLine()
