@@ -62,7 +62,7 @@ def test_only_this_turn_puts_the_others_back(user, by_key):
     assert turns(user)[2] == [(3, 5)] and not followers(user) and user.sees("2 turns went back")
 
 
-def test_a_roughly_marked_span_is_not_reported_as_moved_and_the_report_hides_no_speaker(user):
+def test_a_roughly_marked_span_is_not_reported_as_moved_and_the_report_hides_no_lane(user):
     for start in (0.2, 3.2, 6.2, 9.2, 12.2):
         user.mark(start, start + 1.1)
         user.keys("0", "T", "Esc")
@@ -70,7 +70,13 @@ def test_a_roughly_marked_span_is_not_reported_as_moved_and_the_report_hides_no_
     user.keys("0")
     lanes, toast = user.timeline.lanes, user.window.toast
     assert user.sees("Given to someone new.") and not user.sees("moved")
-    assert toast.geometry().bottom() < lanes.mapTo(user.window, QPoint()).y()
+    for width in (1366, 900):
+        user.window.resize(width, 720)
+        user.window.space.say("Given to someone new, with a good many other turns that sound like it.")
+        user.settle()
+        in_sight = lanes.visibleRegion().translated(lanes.mapTo(user.window, QPoint()))
+        assert toast.isVisible() and not in_sight.intersects(toast.geometry())
+        assert (toast.y() > in_sight.boundingRect().bottom()) == (width == 1366)
 
 
 def test_the_arrows_go_on_along_the_lane_that_is_being_checked(user):

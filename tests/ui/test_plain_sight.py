@@ -7,8 +7,9 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QFont, QFontMetrics
 
-from organizer.library import Branch, Filter
+from organizer.library import Branch, Filter, SpeechModel
 from organizer.ui.dialogs import ticking
+from organizer.ui.dialogs.transcribing import choose_model
 from organizer.ui.widgets.painting import last_words, shortened
 from tests.ui.observing import search
 
@@ -96,3 +97,10 @@ def test_export_offers_the_audio_where_there_is_no_transcript_yet(user):
     user.open("one.wav")
     user.keys("Ctrl+5", "Ctrl+E")
     assert user.dialog.target.text().endswith("one.wav")
+
+
+def test_a_speech_model_that_needs_no_download_says_so(user):
+    sizes = [SpeechModel("tiny", 0, 5, False), SpeechModel("small", 969_000_000, 60, True)]
+    choose_model(user.window, "2 recordings", "", sizes, print)
+    assert user.sees("Already here") and user.sees("969 MB")
+    user.keys("Esc")

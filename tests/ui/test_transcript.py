@@ -200,7 +200,7 @@ def long_reader(collector, monkeypatch, tmp_path):
 
 
 def test_a_long_transcript_shows_around_the_playhead_first_and_then_stays_in_place(long_reader, monkeypatch):
-    long_reader.click(long_reader.timeline.waveform, long_reader.at(100))
+    long_reader.click(long_reader.timeline.waveform, long_reader.at(103))
     long_reader.playback.stop()
     text, tops, widen = long_reader.window.transcript.text, [], Text.widen
 
@@ -210,7 +210,7 @@ def test_a_long_transcript_shows_around_the_playhead_first_and_then_stays_in_pla
     monkeypatch.setattr(Text, "widen", lambda self, page: (tops.append(top()), widen(self, page)))
     long_reader.keys("Ctrl+5")
     [(count, word)] = tops
-    assert top() == (360, word) and count < 200 and 60 < word.start < 100
+    assert top() == (360, word) and count < 200 and 62 < word.start < 102
 
 
 def test_what_is_scrolled_to_and_selected_in_the_first_part_outlasts_the_rest(long_reader, monkeypatch):

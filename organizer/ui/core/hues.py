@@ -20,8 +20,8 @@ def told_apart(pairs: Iterable[Iterable[int]], before: Mapping[int, int]) -> dic
         earlier[person].append(other)
     for person in sorted(earlier):
         taken = Counter(hue_of(other, moved) for other in earlier[person])
-        if (shared := taken[hue_of(person, moved)]) and taken[
-            rarest := min(range(HUES), key=taken.__getitem__)
-        ] < shared:
-            moved[person] = rarest
+        if shared := taken[hue_of(person, moved)]:
+            rarest = min(range(HUES), key=taken.__getitem__)
+            if taken[rarest] < shared:
+                moved[person] = rarest
     return moved

@@ -30,7 +30,7 @@ def choose_model(
         group.addButton(choice := QRadioButton(size.name), number)
         choice.setChecked(size.usual)
         grid.addWidget(choice, number + 1, 0)
-        download = wording.size(size.download) if size.download else "none"
+        download = wording.size(size.download) if size.download else "Already here"
         for place, text in enumerate((_MERITS.get(size.name, ""), download, wording.amount(size.seconds)), 1):
             grid.addWidget(label(text), number + 1, place)
     hint = f"It runs on this computer, in the background, the open recording first. {more}"

@@ -10,7 +10,20 @@ from organizer.ui.core.signals import Signal
 from organizer.ui.core.tasks import nothing
 from organizer.ui.core.workspace import Workspace
 from organizer.ui.widgets import icons
-from organizer.ui.widgets.controls import Line, action, by_tab, column, having, label, named, offer, row, styled, tool
+from organizer.ui.widgets.controls import (
+    Line,
+    action,
+    by_tab,
+    column,
+    having,
+    holding,
+    label,
+    named,
+    offer,
+    row,
+    styled,
+    tool,
+)
 
 _NARROWEST = 520
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
@@ -52,7 +65,8 @@ class Transport(QWidget):
         self.time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = tool(self.previous), styled(tool(self.play), "play"), tool(self.next)
         layout = row(*buttons, self.time, margins=(12, 6, 8, 6))
-        layout.addLayout(column(self.title, self.detail, gap=0), 1)
+        self.caption = holding(column(self.title, self.detail, gap=0))
+        layout.addWidget(self.caption, 1)
         self._switches = [tool(command) for command in (self.loop, self.skip, self.even)]
         layout.addLayout(row(self.speed, *self._switches, device, gap=4))
         self.setMinimumWidth(_NARROWEST)

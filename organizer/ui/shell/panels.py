@@ -87,7 +87,7 @@ class Panels(QMainWindow):
         self._assemble()
         self.people_colours = Palette(space, self)
         self.people_colours.changed.connect(self._recolour)
-        self.toast = Toast(self._whole, self.timeline.in_use)
+        self.toast = Toast(self.transport.caption, self._whole, self.timeline.in_use)
 
     def _assemble(self) -> None:
         kept = self.space.preferences

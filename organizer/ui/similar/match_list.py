@@ -65,7 +65,7 @@ class MatchList(Table[Span, Home]):
 
     def _title(self, span: Span) -> str:
         names = [heard.name if heard.person else _capital(heard.name) for heard in self._matches[span].heard]
-        return ", ".join(names) or _capital("sound" if span.label == "environment" else span.label)
+        return ", ".join(names) or _capital("unnamed sound" if span.label == "environment" else span.label)
 
     def _draw_match(self, painter: QPainter, cell: QRect, span: Span, home: Home) -> None:
         c, match = colours(), self._matches[span]

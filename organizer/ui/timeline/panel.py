@@ -100,10 +100,10 @@ class TimelinePanel(QStackedWidget):
         return playing.placed(selection.segment, self.opened.entry) if selection and self.opened else None
 
     def in_use(self) -> QRect:
-        """While it has the focus: its place in the window, down to the lane that a new speaker would get."""
-        if self.window().focusWidget() not in (self.lanes, self.waveform):
+        """Its place in the window, down to the lane that a new speaker would get."""
+        if not self.lanes.isVisible():
             return QRect()
-        bottom = self._scroll.y() + HEIGHT * (len(self.view.sheet.on("speaker")) + 2)
+        bottom = self._scroll.y() + HEIGHT * (len(self.lanes.rows) + 1)
         return QRect(self.mapTo(self.window(), QPoint()), QSize(self.width(), bottom))
 
     def below_selection(self) -> QPoint:

@@ -47,11 +47,15 @@ class NoticeBoard(QWidget):
 
 
 class Toast(QWidget):
-    """Says what has just been done, at the foot of the widget that it lies `over`, or above what is to be `spared`."""
+    """Says what has just been done, where it hides nothing to work with: in a `gap` of the window.
 
-    def __init__(self, over: QWidget, spared: Callable[[], QRect]) -> None:
+    If it is too long for that, it goes at the foot of the widget that it lies `over`, or above what is to be `spared`.
+    """
+
+    def __init__(self, gap: QWidget, over: QWidget, spared: Callable[[], QRect]) -> None:
         super().__init__(over.window())
-        self._over, self._spared = over, spared
+        self._gap, self._over, self._spared = gap, over, spared
+        gap.installEventFilter(self)
         over.installEventFilter(self)
         styled(self, "toast")
         self.text = Line()
@@ -82,13 +86,16 @@ class Toast(QWidget):
             self.hide()
 
     def _place(self) -> None:
+        if self._gap.isVisible() and self._gap.width() >= self.width():
+            self.move(self._gap.mapTo(self.window(), self._gap.rect().center()) - self.rect().center())
+            return
         foot = self._over.mapTo(self.window(), self._over.rect().bottomLeft()).y()
         self.move((self.window().width() - self.width()) // 2, foot - self.height() - 14)
         if self.geometry().intersects(spared := self._spared()):
             self.move(self.x(), max(spared.top() - self.height() - 6, 0))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """It makes way for a notice."""
+        """It follows its gap, and makes way for a notice."""
         if event.type() == QEvent.Type.Resize and self.isVisible():
             self._place()
         return False
