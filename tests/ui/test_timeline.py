@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from organizer.engine.timeline import Segment
+from organizer.ui.timeline.overview import Overview
 from organizer.ui.timeline.sheet import Lane, Outline
 from organizer.ui.widgets.theme import colours
 from tests.library import tones
@@ -40,6 +41,29 @@ def test_the_waveform_is_coloured_by_class_in_both_themes(user):
         picture = user.timeline.waveform.grab().toImage()
         assert picture.pixelColor(user.at(1)) == colours().class_colour("music")
         assert picture.pixelColor(user.at(8.5)) == colours().class_colour("speech")
+
+
+def test_the_outline_is_kept_while_the_playhead_moves_and_never_stale(user, monkeypatch):
+    overview, view = user.timeline.overview, user.timeline.view
+    for change in (
+        lambda: user.open("one.wav"),
+        lambda: user.window.set_theme("dark"),
+        lambda: user.window.resize(1100, 720),
+        lambda: user.window.space.edit(lambda: user.library.corrections.relabel(user.timeline.selected, "music")),
+        lambda: user.open("two.wav"),
+    ):
+        user.click(user.timeline.lanes, user.at(1, user.lanes("class")[0]))
+        user.playback.stop()
+        change()
+        user.settle()
+        fresh = Overview(view)
+        fresh.resize(overview.size())
+        wave = overview.area().adjusted(4, 3, -4, -3)
+        kept, anew = (strip.grab(wave).toImage() for strip in (overview, fresh))
+        assert kept.convertedTo(anew.format()) == anew
+    monkeypatch.setattr(Outline, "columns", lambda *_: pytest.fail("the outline was drawn afresh"))
+    view.move_playhead(2)
+    user.timeline.grab()
 
 
 def test_the_wheel_zooms_at_the_pointer_down_to_samples(user):

@@ -12,7 +12,7 @@ SAMPLES_BELOW = 6.0  # seconds in sight; closer than this, the outline's 20 ms s
 _RANGE_DB = 75.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Samples:
     span: Segment
     low: np.ndarray

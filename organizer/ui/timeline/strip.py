@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from organizer.engine.timeline import Segment
 from organizer.ui.core import wording
+from organizer.ui.timeline.close_up import Samples
 from organizer.ui.timeline.sheet import Lane
 from organizer.ui.timeline.view import View
 from organizer.ui.widgets.painting import draw_pixels, packed, with_opacity
@@ -23,6 +24,7 @@ class Strip(QWidget):
     def __init__(self, view: View, name: str) -> None:
         super().__init__(mouseTracking=True, accessibleName=name)
         self.view = view
+        self._wave: tuple[object, np.ndarray] = None, np.zeros(0)
         view.changed.connect(self.update)
         view.playhead_moved.connect(self._repaint_playhead)
 
@@ -63,23 +65,27 @@ class Strip(QWidget):
         """The lines of the tooltip at a point."""
         return []
 
-    def draw_wave(
-        self, painter: QPainter, target: QRect, envelope: tuple[np.ndarray, np.ndarray] | None = None
-    ) -> None:
-        """The outline coloured by class, or an `envelope`: the lowest and highest sample in each column."""
+    def draw_wave(self, painter: QPainter, target: QRect, samples: Samples | None = None) -> None:
+        """The outline coloured by class, or `samples` where they reach. It is kept while only the playhead moves."""
+        sheet, rows = self.view.sheet, max(round(target.height() * self.devicePixelRatioF()), 2)
+        made_of = sheet.outline, sheet.classes, samples, self.sight(), target.width(), rows, colours()
+        if made_of != self._wave[0]:
+            self._wave = made_of, self._wave_pixels(rows, samples)
+        draw_pixels(painter, target, self._wave[1])
+
+    def _wave_pixels(self, rows: int, samples: Samples | None) -> np.ndarray:
         c, sheet, edges = colours(), self.view.sheet, self.edges()
         leading, _ = sheet.classes.columns(edges)
         ink = packed([c.class_colour(label) for label in sheet.classes.labels] or [c.muted])[leading]
-        rows = max(round(target.height() * self.devicePixelRatioF()), 2)
         height, half_pixel = np.linspace(1, -1, rows, dtype=np.float32)[:, None], 1.01 / (rows - 1)
-        if envelope:
+        if envelope := samples and samples.columns(edges):
             low, high = (np.clip(side / sheet.outline.scale, -1, 1) for side in envelope)
-            pixels = ((height >= low - half_pixel) & (height <= high + half_pixel)) * ink
-        else:
-            highest, mean = (np.maximum(side, half_pixel).astype(np.float32) for side in sheet.outline.columns(edges))
-            fringe = with_opacity(ink, 0.55 if edges[1] - edges[0] < _PHRASE else 0.25)
-            pixels = np.where(np.abs(height) <= mean, ink, (np.abs(height) <= highest) * fringe)
-        draw_pixels(painter, target, pixels)
+            return ((height >= low - half_pixel) & (height <= high + half_pixel)) * ink
+        highest, mean = (np.maximum(side, half_pixel).astype(np.float32) for side in sheet.outline.columns(edges))
+        fringe = with_opacity(ink, 0.55 if edges[1] - edges[0] < _PHRASE else 0.25)
+        upper = height[: (rows + 1) // 2]
+        half = np.where(upper <= mean, ink, (upper <= highest) * fringe)
+        return np.concatenate([half, half[: rows // 2][::-1]])
 
     def draw_coverage(self, painter: QPainter, target: QRect, lane: Lane, ink: np.ndarray) -> None:
         """A lane with more segments than can be told apart, as bars that are as high as their time is covered.

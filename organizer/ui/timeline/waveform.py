@@ -71,13 +71,14 @@ class Waveform(Strip):
     def draw(self, painter: QPainter, exposed: QRect) -> None:
         close_up = self._close_up
         self._draw_ruler(painter)
-        self._draw_legend(painter)
+        if exposed.left() < GUTTER:
+            self._draw_legend(painter)
         if self.hasFocus():
             painter.fillRect(self.area().left(), RULER, self.area().width(), 1, colours().accent)
         if isinstance(close_up, Spectrogram):
             self._draw_spectrogram(painter, close_up)
         else:
-            self.draw_wave(painter, self._picture(), close_up.columns(self.edges()) if close_up else None)
+            self.draw_wave(painter, self._picture(), close_up)
         self._draw_matches(painter)
         self._draw_stars_and_notes(painter)
         self.draw_marks(painter, RULER)
