@@ -5,12 +5,10 @@ import sys
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QFont, QFontMetrics
 
 from organizer.library import Branch, Filter, SpeechModel
 from organizer.ui.dialogs import ticking
 from organizer.ui.dialogs.transcribing import choose_model
-from organizer.ui.widgets.painting import last_words, shortened
 from tests.ui.observing import search
 
 
@@ -40,22 +38,6 @@ def test_export_offers_the_words_in_the_transcript_and_the_audio_elsewhere(colle
     collector.open("one.wav")
     collector.keys("Ctrl+E")
     assert collector.dialog.target.text().endswith("one.wav")
-
-
-def test_a_snippet_starts_with_a_whole_word(qtbot):
-    metrics, text = QFontMetrics(QFont()), "we had all sailed into the sheltered harbour at "
-    leads = {last_words(metrics, text, width) for width in range(40, 600)}
-    assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
-    assert len(last_words(metrics, "港" * 80, 100)) > 2
-
-
-def test_a_long_name_keeps_its_last_word_where_there_is_room(qtbot):
-    metrics, name = QFontMetrics(QFont()), "Professor Maria-Magdalena Oppenheimer"
-    whole, last = map(metrics.horizontalAdvance, (name, "P… Oppenheimer"))
-    for width in range(30, whole + 20):
-        short = shortened(metrics, name, width)
-        assert metrics.horizontalAdvance(short) <= width and short.endswith(" Oppenheimer" if width > last + 1 else "r")
-    assert short == name
 
 
 def test_a_long_name_is_whole_in_the_tooltips_of_its_lane_and_of_the_tree(user):

@@ -102,3 +102,12 @@ def test_duplicates_groups_and_the_map_lead_to_the_audio(corpus, sit_down, tmp_p
     user.choose("Groups", user.window.tree.item("Groups").child(0).text(0))
     assert user.browser.moments.items
     assert "Typical" in user.playback.queue.title
+
+
+def test_a_match_that_has_no_name_says_so(corpus, sit_down, tmp_path):
+    user = sit_down()
+    user.drop(*samples.field(tmp_path / "Field", 3))
+    user.mark(1, 4)
+    user.press("Find similar")
+    user.click(user.window.similar.more)
+    assert "Unnamed sound" in user.column(user.window.similar.matches, 0)

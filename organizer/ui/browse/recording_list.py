@@ -17,6 +17,7 @@ from organizer.ui.widgets.table import Column, Table
 from organizer.ui.widgets.theme import colours
 
 _STRIP = 96  # pixels
+_SURNAME = 130  # pixels, in which a long name can still be told
 _LONG_NAME = 480
 _SORTS = {1: "name", 2: "date", 3: "duration"}
 _GLYPHS = {"waiting": "review", "problem": "problem", "offline": "offline", "missing": "offline", "cloud": "drop"}
@@ -130,7 +131,7 @@ def _draw_heard(painter: QPainter, cell: QRect, entry: Entry) -> None:
         return
     for shown, speaker in enumerate(entry.speakers):
         more = len(entry.speakers) - shown
-        needed = 0.93 * painter.fontMetrics().horizontalAdvance(speaker.label) + (38 if more > 1 else 14)
+        needed = min(0.93 * painter.fontMetrics().horizontalAdvance(speaker.label), _SURNAME) + (38 if more > 1 else 14)
         if shown and needed > cell.width():
             draw_text(painter, cell, f"+{more}", c.muted, scale=0.93)
             return

@@ -237,5 +237,6 @@ class _Delegate(QStyledItemDelegate):
         else:
             numbered = c.person if wanted.people else c.series
             draw_dot(painter, mark, numbered(labels[0]) if isinstance(labels[0], int) else c.of("sound", labels[0]))
-        draw_titled(painter, rect.adjusted(mark.width() + 7, 0, -8, 0), node.title, node.amount, bold=active)
+        line = rect.adjusted(mark.width() + 7, 0, -8, 0)
+        draw_titled(painter, line, node.title, node.amount, bold=active, phrase=bool(wanted.groups))
         painter.restore()

@@ -64,13 +64,23 @@ def draw_text(
 
 
 def draw_titled(
-    painter: QPainter, within: QRect, title: str, amount: str, *, scale: float = 1.0, bold: bool = False
+    painter: QPainter,
+    within: QRect,
+    title: str,
+    amount: str,
+    *,
+    scale: float = 1.0,
+    bold: bool = False,
+    phrase: bool = False,
 ) -> None:
-    """A title with an amount at the right, which gives way if the title would be cut short."""
+    """A title with an amount at the right, which gives way if the title would be cut short.
+
+    A `phrase` says most at its start, and so loses its end.
+    """
     c, width = colours(), painter.fontMetrics().horizontalAdvance
     if (1.1 if bold else 1) * scale * width(title) + 0.85 * width(amount) + 6 <= within.width():
         draw_text(painter, within, amount, c.muted, RIGHT, scale=0.85)
-    draw_text(painter, within, title, c.text, scale=scale, bold=bold, title=True)
+    draw_text(painter, within, title, c.text, scale=scale, bold=bold, title=not phrase)
 
 
 def shortened(metrics: QFontMetrics, title: str, width: int) -> str:
@@ -146,7 +156,8 @@ def draw_avatar(painter: QPainter, square: QRect, person: int, name: str | None)
     colour = colours().person(person)
     draw_pill(painter, square, colour, square.width() / 2)
     if name:
-        initials = "".join(word[0] for word in name.split()[:2]).upper()
+        first, *rest = name.split()
+        initials = "".join(word[0] for word in (first, *rest[-1:])).upper()
         draw_text(painter, square, initials, ink_on(colour), CENTRE, scale=square.width() / 36, bold=True)
     else:
         icons.draw(painter, "person", square, ink_on(colour), square.width() // 2)
