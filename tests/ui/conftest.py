@@ -1,8 +1,11 @@
+import threading
+
 import pytest
 
 from organizer.engine import downloads
 from organizer.library import Library
 from organizer.ui.shell import app
+from tests.library import tones
 from tests.library.conftest import learner, talks, tone_methods, whisperer  # noqa: F401
 from tests.ui.user import User
 
@@ -64,6 +67,16 @@ def collector(whisperer, user):  # noqa: F811
     user.press("Transcribe")
     user.keys("Ctrl+6")
     return user
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """While it is cleared, an import stands still in its first file."""
+    gate, measure = threading.Event(), tones.Tones.measure
+    gate.set()
+    monkeypatch.setattr(tones.Tones, "measure", lambda self, block: gate.wait(60) and measure(self, block))
+    monkeypatch.setattr("organizer.library.ingest.steering.available_cores", lambda: 1)
+    return gate
 
 
 @pytest.fixture(scope="session")

@@ -33,3 +33,7 @@ def menu_entries():
     entries = [entry.text() for entry in menu.actions() if entry.isVisible() and entry.text()]
     menu.close()
     return entries
+
+
+def is_audible(capture):
+    return capture.mono().std() > 0.03

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 import soundfile
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLabel, QLineEdit, QSlider, QWidget
 
+from organizer.library import Branch, Filter
 from organizer.ui.browse import listing
 from tests.library import tones
+from tests.ui.observing import search
 from tests.ui.user import CTRL
 
 
@@ -101,8 +105,7 @@ def test_a_supercut_leaves_out_what_is_unticked_and_replaces_nothing_unasked(use
     user.choose("People", user.library.people.all()[0].label)
     user.press("Export…", user.browser)
     user.click_cell(user.dialog.ticks, 1, column=0)
-    user.click(user.dialog.target)
-    user.answer(str(target))
+    user.export_to(target)
     assert user.sees("Replace 1 file?")
     user.keys("Return")
     assert target.read_bytes() == b"precious"
@@ -116,10 +119,7 @@ def test_an_export_never_replaces_a_recording(user, talks):
     original = (talks / "one.wav").read_bytes()
     user.open("two.wav")
     user.keys("Ctrl+E")
-    user.click(user.dialog.target)
-    user.answer(str(talks / "one.wav"))
-    if user.sees("Replace"):
-        user.press("Replace")
+    user.export_to(talks / "one.wav")
     assert user.dialog.error.isVisible()
     assert (talks / "one.wav").read_bytes() == original
 
@@ -136,8 +136,7 @@ def test_a_dragged_segment_becomes_a_file(user, monkeypatch):
 def test_a_typed_suffix_chooses_the_format(user, tmp_path):
     user.open("one.wav")
     user.keys("Ctrl+E")
-    user.click(user.dialog.target)
-    user.answer(str(tmp_path / "turns.rttm"))
+    user.export_to(tmp_path / "turns.rttm")
     assert (tmp_path / "turns.rttm").read_text().startswith("SPEAKER one")
 
 
@@ -203,3 +202,16 @@ def test_the_theme_and_layout_are_remembered(user, sit_down):
     assert [again.window.tree.item(title).isExpanded() for title in ("Emotions", "Dates")] == [False, True]
     assert again.window.palette().window().color().lightness() < 60
     assert again.window.transcript.isVisible()
+
+
+def test_a_search_before_any_transcript_says_what_is_lacking(user):
+    search(user, "harbour")
+    assert "transcribe the recordings first" in user.browser.shown.placeholder
+
+
+def test_the_tree_leads_to_the_people_whom_it_does_not_list(user):
+    people = [Branch("Anna" if n == 1 else f"Speaker {n}", Filter(people=(n,)), 9, 1) for n in range(1, 15)]
+    user.window.tree.show_library(replace(user.library.tree(), people=people), [])
+    assert user.window.tree.item("People").childCount() == 7
+    user.choose("People", "8 more…")
+    assert user.window.page == "people" and user.sees("3 people")

@@ -1,9 +1,7 @@
 """Coming back to a recording, a folder that has moved, another library, and a window that keeps still."""
 
 import shutil
-import threading
 
-import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QAction, QKeySequence
@@ -13,9 +11,9 @@ from organizer.library import DATABASE, Library
 from organizer.ui.shell import app, libraries
 from organizer.ui.shell.window import Window
 from organizer.ui.timeline import places
-from organizer.ui.timeline.sheet import Outline
 from organizer.ui.widgets.controls import action
 from tests.library import tones
+from tests.ui.observing import is_audible
 from tests.ui.program import run_answering, says
 from tests.ui.user import User
 
@@ -94,7 +92,7 @@ def test_a_folder_that_has_moved_offers_locate(user, talks, capture, where):
     user.click(user.timeline.waveform, user.at(3))
     user.keys("Space")
     user.hear_out()
-    assert capture.mono().std() > 0.03
+    assert is_audible(capture)
 
 
 def test_a_drive_that_stays_unplugged_is_told_of_once(user, talks, sit_down):
@@ -131,13 +129,14 @@ def choosing(user, entry, path):
     return user.dialog.accept
 
 
-def test_the_window_goes_to_a_new_library_and_back_to_a_recent_one(qtbot, tone_methods, talks, tmp_path, monkeypatch):
+def test_the_window_goes_to_a_new_library_and_back_to_a_recent_one(
+    qtbot, tone_methods, talks, tmp_path, monkeypatch, gate
+):
     first, second = tmp_path / "work", tmp_path / "family"
     with Library(first, offline=True) as library:
         library.add(talks, jobs=1)
-    gate, measure, users = threading.Event(), tones.Tones.measure, []
-    monkeypatch.setattr(tones.Tones, "measure", lambda self, block: gate.wait(60) and measure(self, block))
-    monkeypatch.setattr("organizer.library.ingest.steering.available_cores", lambda: 1)
+    gate.clear()
+    users = []
     monkeypatch.setattr(app, "PATIENCE", 0.0)
 
     def busy(window):
@@ -235,11 +234,3 @@ def test_f1_lists_every_key_and_new_ones_by_itself(user):
     user.type("something new")
     assert rows() == [("Find similar", QKeySequence("Ctrl+Alt+J").toString(native), "Do something new")]
     user.keys("Esc")
-
-
-def test_bangs_do_not_flatten_an_hour_of_talk_nor_does_noise_fill_a_quiet_night():
-    random, edges = np.random.default_rng(0), np.linspace(0, 3600, 1001)
-    talk, night = random.uniform(0, 0.1, 180_000), np.full(180_000, 0.002)
-    talk[::2000] = night[::2000] = 0.9
-    assert np.median(Outline(talk).columns(edges)[0]) > 0.6
-    assert np.median(Outline(night).columns(edges)[0]) < 0.1

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -13,15 +12,14 @@ from organizer.library import Library
 from organizer.library.db.store import DATABASE
 from organizer.ui.shell.window import Window
 from tests.library import tones
+from tests.ui.observing import is_audible
 from tests.ui.program import run_answering, says
 
 
 @pytest.fixture
-def paused(tone_methods, sit_down, tmp_path, monkeypatch):
+def paused(tone_methods, sit_down, tmp_path, gate):
     """An import of eight files, paused before any is done."""
-    gate, measure = threading.Event(), tones.Tones.measure
-    monkeypatch.setattr(tones.Tones, "measure", lambda self, block: gate.wait(60) and measure(self, block))
-    monkeypatch.setattr("organizer.library.ingest.steering.available_cores", lambda: 1)
+    gate.clear()
     for number in range(8):
         tones.write(tmp_path / "many" / f"{number}.wav", (tones.ANNA, 2), (tones.BERT, 1), seed=number)
     user = sit_down()
@@ -42,7 +40,7 @@ def test_a_waiting_recording_shows_plays_and_goes_first(paused, capture):
     assert paused.timeline.view.sheet.duration == pytest.approx(3, abs=0.1)
     paused.keys("Space")
     paused.hear_out()
-    assert capture.mono().std() > 0.03
+    assert is_audible(capture)
     paused.press("Pause import")
     assert len(paused.lanes("speaker")) == 2
     assert paused.timeline.opened.entry.recording <= 2
@@ -76,10 +74,9 @@ def test_a_name_that_is_not_utf_8_is_shown_played_and_exported(user, talks, tmp_
     user.open("caf?.wav")
     user.keys("Space")
     user.hear_out()
-    assert capture.mono().std() > 0.03
+    assert is_audible(capture)
     user.keys("Ctrl+E")
-    user.click(user.dialog.target)
-    user.answer(str(tmp_path / "out"))
+    user.export_to(tmp_path / "out")
     assert (tmp_path / "out.wav").exists()
 
 

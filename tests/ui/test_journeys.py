@@ -4,7 +4,7 @@ import csv
 
 import soundfile
 
-from benchmarks.window import samples as samples
+from benchmarks.window import samples
 from organizer.engine.audio.source import Source
 from organizer.engine.timeline import Segment, crop, labelled, total
 
@@ -87,8 +87,7 @@ def test_name_the_host_play_the_guests_and_export_one(corpus, sit_down, capture,
     answers = user.dialog.ticks.items
     assert share(answers, truth, lambda label: label == samples.GUESTS[0]) > 0.9
     user.shot("1-export")
-    user.click(user.dialog.target)
-    user.answer(str(tmp_path / "answers"))
+    user.export_to(tmp_path / "answers")
     assert abs(soundfile.info(tmp_path / "answers.wav").duration - total(answers)) < 0.5 * len(answers)
     with (tmp_path / "answers sources.csv").open(encoding="utf-8-sig") as sources:
         assert len(list(csv.DictReader(sources))) == len(answers) > 1
@@ -142,14 +141,13 @@ def test_mark_a_bird_find_the_others_teach_it_and_export_the_labels(corpus, soun
     user.click_cell(similar.matches, row, column=1)
     user.press("Teach…")
     user.answer("marsh crow")
-    assert user.window.tree.item("Sounds").node.branches
+    assert user.lanes("sound")[0].title == "marsh crow"
     user.shot("3-taught")
 
     user.press("Export…", user.browser)
     user.type("Audacity")
     user.shot("3-export")
-    user.click(user.dialog.target)
-    user.answer(str(tmp_path / "crows"))
+    user.export_to(tmp_path / "crows")
     rows = [line.split("\t") for line in (tmp_path / "crows.txt").read_text().splitlines()]
     labels = [Segment(float(start), float(end)) for start, end, text in rows if "marsh crow" in text]
     assert len(labels) == len(rows)

@@ -10,6 +10,7 @@ from organizer.library.people import linking
 from organizer.ui.people import cards as card_layout
 from organizer.ui.people import page
 from tests.library import tones
+from tests.ui.observing import is_audible
 from tests.ui.user import CTRL
 
 
@@ -64,7 +65,7 @@ def test_a_picture_plays_the_voice(user, people, capture):
     user.click(people.cards.viewport(), card(people, 0, card_layout.avatar_in))
     user.hear_out()
     assert [span.person for span in user.playback.queue.spans] == [people.cards.people[0].id]
-    assert capture.mono().std() > 0.03
+    assert is_audible(capture)
 
 
 def test_passers_by_are_folded_away(user, monkeypatch):

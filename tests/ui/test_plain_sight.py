@@ -2,22 +2,13 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 from PySide6.QtCore import QPoint
 
-from organizer.library import Branch, Filter, SpeechModel
+from organizer.library import SpeechModel
 from organizer.ui.dialogs import ticking
 from organizer.ui.dialogs.transcribing import choose_model
 from tests.ui.observing import search
-
-
-def test_the_tree_leads_to_the_people_whom_it_does_not_list(user):
-    people = [Branch("Anna" if n == 1 else f"Speaker {n}", Filter(people=(n,)), 9, 1) for n in range(1, 15)]
-    user.window.tree.show_library(replace(user.library.tree(), people=people), [])
-    assert user.window.tree.item("People").childCount() == 7
-    user.choose("People", "8 more…")
-    assert user.window.page == "people" and user.sees("3 people")
 
 
 def test_the_rows_of_an_export_name_their_files_under_their_words(collector, monkeypatch):
@@ -48,11 +39,6 @@ def test_a_long_name_is_whole_in_the_tooltips_of_its_lane_and_of_the_tree(user):
     lanes = user.timeline.lanes
     assert name in lanes.describe(lanes.centre_of(user.lanes("speaker")[0]))
     assert name in user.window.tree.item("People", name).toolTip(0)
-
-
-def test_a_search_before_any_transcript_says_what_is_lacking(user):
-    search(user, "harbour")
-    assert "transcribe the recordings first" in user.browser.shown.placeholder
 
 
 def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.window import samples as samples
+from benchmarks.window import samples
 from tests.library import tones
 
 

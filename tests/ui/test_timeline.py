@@ -227,3 +227,11 @@ def test_a_change_reloads_only_what_it_touches(user, monkeypatch):
         user.window.space.edit(lambda recording=recording: user.library.marks.star(recording))
         user.settle()
     assert read == [recording] and user.window.tree.item("Starred")
+
+
+def test_bangs_do_not_flatten_an_hour_of_talk_nor_does_noise_fill_a_quiet_night():
+    random, edges = np.random.default_rng(0), np.linspace(0, 3600, 1001)
+    talk, night = random.uniform(0, 0.1, 180_000), np.full(180_000, 0.002)
+    talk[::2000] = night[::2000] = 0.9
+    assert np.median(Outline(talk).columns(edges)[0]) > 0.6
+    assert np.median(Outline(night).columns(edges)[0]) < 0.1

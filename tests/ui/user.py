@@ -123,6 +123,11 @@ class User:
         self.dialog.findChild(QLineEdit, "fileNameEdit").setFocus()
         self.answer(str(path))
 
+    def export_to(self, path):
+        """In the export dialog."""
+        self.click(self.dialog.target)
+        self.answer(str(path))
+
     def _focus(self):
         return QApplication.activePopupWidget() or (self.dialog or self.window).focusWidget() or self.window
 
