@@ -111,3 +111,16 @@ def test_a_match_that_has_no_name_says_so(corpus, sit_down, tmp_path):
     user.press("Find similar")
     user.click(user.window.similar.more)
     assert "Unnamed sound" in user.column(user.window.similar.matches, 0)
+
+
+def test_a_voices_many_turns_in_one_recording_do_not_crowd_out_its_other_recordings(
+    corpus, sit_down, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("organizer.ui.similar.panel.MATCHES", 4)
+    truth = samples.interviews(tmp_path / "talks", 3, questions=6)
+    user = sit_down()
+    user.drop(tmp_path / "talks")
+    user.click(user.timeline.lanes, user.timeline.lanes.centre_of(host := user.lanes("speaker")[0], host.segments[0]))
+    user.press("Find similar")
+    matches = user.window.similar.matches.items
+    assert len({(span.path, span.start) for span in matches}) == 4 and {span.path for span in matches[:3]} == set(truth)

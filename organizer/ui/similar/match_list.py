@@ -82,7 +82,7 @@ class MatchList(Table[Span, Home]):
             cells.draw_star(painter, first.adjusted(first.width() - _STAR, 0, 0, 0), True)
             first.setWidth(first.width() - _STAR)
         ink = c.accent if self._space.playback.hears(span) else c.text if match.close else c.muted
-        draw_text(painter, first, self._title(span), ink)
+        draw_text(painter, first, self._title(span), ink, title=bool(person))
         taken = draw_text(painter, second, wording.clock(span.start), c.muted, RIGHT, scale=0.9)
         draw_text(painter, second.adjusted(0, 0, -taken - 6, 0), home.name, c.muted, scale=0.9, name=True)
         if span.text:

@@ -31,8 +31,13 @@ def _clip(span: Span) -> Clip:
 def _found(library: Library, query: Query) -> tuple[Found, dict[Span, Match]]:
     """With each match as a span that has its words, and its closeness as its confidence."""
     found = library.similar.find(query)
-    spans = [Span(m.start, m.end, m.label, m.closeness, m.recording, path=m.path) for m in found.matches]
-    worded = zip(spans, library.recordings.texts(spans), found.matches, strict=True)
+    matches = list(found.matches)
+    if found.by == "voice" and len(matches) == MATCHES and matches[-1].close:
+        # One long interview has turns enough to fill the list, so the best of each recording goes first.
+        best = library.similar.find(replace(query, every_span=False, only_close=True)).matches
+        matches = [*best, *(match for match in matches if match not in best)][:MATCHES]
+    spans = [Span(m.start, m.end, m.label, m.closeness, m.recording, path=m.path) for m in matches]
+    worded = zip(spans, library.recordings.texts(spans), matches, strict=True)
     return found, {replace(span, text=text): match for span, text, match in worded}
 
 
@@ -58,7 +63,7 @@ class SimilarPanel(QWidget):
 
     def _make_controls(self) -> None:
         self.open_file = action(self, "Find clips like a file…", self._choose_file, icon="folder")
-        self._name, self._place = Line("", "title"), Line("", "muted")
+        self._name, self._place = Line("", "title", name=True), Line("", "muted")
         play = tool(action(self, "Play the example", self._play_example, icon="play"))
         self._card = holding(row(play, column(self._name, self._place, gap=0), margins=(6, 6, 8, 6)), "card")
         self._card.hide()
