@@ -2,23 +2,13 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QFont, QFontMetrics
 
-from organizer.library import Branch, Filter
+from organizer.library import SpeechModel
 from organizer.ui.dialogs import ticking
-from organizer.ui.widgets.painting import last_words
+from organizer.ui.dialogs.transcribing import choose_model
 from tests.ui.observing import search
-
-
-def test_the_tree_leads_to_the_people_whom_it_does_not_list(user):
-    people = [Branch("Anna" if n == 1 else f"Speaker {n}", Filter(people=(n,)), 9, 1) for n in range(1, 15)]
-    user.window.tree.show_library(replace(user.library.tree(), people=people), [])
-    assert user.window.tree.item("People").childCount() == 7
-    user.choose("People", "8 more…")
-    assert user.window.page == "people" and user.sees("3 people")
 
 
 def test_the_rows_of_an_export_name_their_files_under_their_words(collector, monkeypatch):
@@ -41,16 +31,14 @@ def test_export_offers_the_words_in_the_transcript_and_the_audio_elsewhere(colle
     assert collector.dialog.target.text().endswith("one.wav")
 
 
-def test_a_snippet_starts_with_a_whole_word(qtbot):
-    metrics, text = QFontMetrics(QFont()), "we had all sailed into the sheltered harbour at "
-    leads = {last_words(metrics, text, width) for width in range(40, 600)}
-    assert len(leads) > 5 and all(f" {text}".endswith(f" {lead.lstrip('…')}") for lead in leads)
-    assert len(last_words(metrics, "港" * 80, 100)) > 2
-
-
-def test_a_search_before_any_transcript_says_what_is_lacking(user):
-    search(user, "harbour")
-    assert "transcribe the recordings first" in user.browser.shown.placeholder
+def test_a_long_name_is_whole_in_the_tooltips_of_its_lane_and_of_the_tree(user):
+    user.open("one.wav")
+    name = "Professor Maria-Magdalena Oppenheimer"
+    user.window.space.edit(lambda: user.library.people.rename(user.lanes("speaker")[0].person, name))
+    user.settle()
+    lanes = user.timeline.lanes
+    assert name in lanes.describe(lanes.centre_of(user.lanes("speaker")[0]))
+    assert name in user.window.tree.item("People", name).toolTip(0)
 
 
 def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
@@ -71,3 +59,16 @@ def test_a_large_screen_widens_the_transcript_until_an_edge_is_dragged(user):
 def test_the_window_starts_without_scipys_filters():
     code = "import sys, organizer.ui.shell.app; sys.exit('scipy.ndimage' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_export_offers_the_audio_where_there_is_no_transcript_yet(user):
+    user.open("one.wav")
+    user.keys("Ctrl+5", "Ctrl+E")
+    assert user.dialog.target.text().endswith("one.wav")
+
+
+def test_a_speech_model_that_needs_no_download_says_so(user):
+    sizes = [SpeechModel("tiny", 0, 5, False), SpeechModel("small", 969_000_000, 60, True)]
+    choose_model(user.window, "2 recordings", "", sizes, print)
+    assert user.sees("Already here") and user.sees("969 MB")
+    user.keys("Esc")

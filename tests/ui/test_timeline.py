@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from organizer.engine.timeline import Segment
+from organizer.ui.timeline.overview import Overview
 from organizer.ui.timeline.sheet import Lane, Outline
 from organizer.ui.widgets.theme import colours
 from tests.library import tones
@@ -40,6 +41,29 @@ def test_the_waveform_is_coloured_by_class_in_both_themes(user):
         picture = user.timeline.waveform.grab().toImage()
         assert picture.pixelColor(user.at(1)) == colours().class_colour("music")
         assert picture.pixelColor(user.at(8.5)) == colours().class_colour("speech")
+
+
+def test_the_outline_is_kept_while_the_playhead_moves_and_never_stale(user, monkeypatch):
+    overview, view = user.timeline.overview, user.timeline.view
+    for change in (
+        lambda: user.open("one.wav"),
+        lambda: user.window.set_theme("dark"),
+        lambda: user.window.resize(1100, 720),
+        lambda: user.window.space.edit(lambda: user.library.corrections.relabel(user.timeline.selected, "music")),
+        lambda: user.open("two.wav"),
+    ):
+        user.click(user.timeline.lanes, user.at(1, user.lanes("class")[0]))
+        user.playback.stop()
+        change()
+        user.settle()
+        fresh = Overview(view)
+        fresh.resize(overview.size())
+        wave = overview.area().adjusted(4, 3, -4, -3)
+        kept, anew = (strip.grab(wave).toImage() for strip in (overview, fresh))
+        assert kept.convertedTo(anew.format()) == anew
+    monkeypatch.setattr(Outline, "columns", lambda *_: pytest.fail("the outline was drawn afresh"))
+    view.move_playhead(2)
+    user.timeline.grab()
 
 
 def test_the_wheel_zooms_at_the_pointer_down_to_samples(user):
@@ -203,3 +227,11 @@ def test_a_change_reloads_only_what_it_touches(user, monkeypatch):
         user.window.space.edit(lambda recording=recording: user.library.marks.star(recording))
         user.settle()
     assert read == [recording] and user.window.tree.item("Starred")
+
+
+def test_bangs_do_not_flatten_an_hour_of_talk_nor_does_noise_fill_a_quiet_night():
+    random, edges = np.random.default_rng(0), np.linspace(0, 3600, 1001)
+    talk, night = random.uniform(0, 0.1, 180_000), np.full(180_000, 0.002)
+    talk[::2000] = night[::2000] = 0.9
+    assert np.median(Outline(talk).columns(edges)[0]) > 0.6
+    assert np.median(Outline(night).columns(edges)[0]) < 0.1

@@ -87,7 +87,7 @@ class Panels(QMainWindow):
         self._assemble()
         self.people_colours = Palette(space, self)
         self.people_colours.changed.connect(self._recolour)
-        self.toast = Toast(self._whole, self.timeline.in_use)
+        self.toast = Toast(self.transport.caption, self._whole, self.timeline.in_use)
 
     def _assemble(self) -> None:
         kept = self.space.preferences
@@ -200,7 +200,8 @@ class Panels(QMainWindow):
 
     def export(self) -> None:
         """Someone who is in the transcript wants the words."""
-        self.moments.export(self.subject(), "docx" if self.focusWidget() is self.transcript.text else "")
+        text = self.transcript.text
+        self.moments.export(self.subject(), "docx" if self.focusWidget() is text and text.isVisible() else "")
 
     def panels(self) -> list[QWidget]:
         """Where F6 stops."""
