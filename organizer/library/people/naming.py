@@ -6,19 +6,22 @@ from organizer.library.query.terms import spellings
 from organizer.library.text import fold
 
 _RUN_TOGETHER = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")  # as in `callWithAnna2`
+_SHORT_ENDING = 3  # letters that any name may gain. A longer name may gain as many as it has
 
 
 def holds_name(text: str, name: str) -> bool:
     """As whole words, however a search would let them be spelt.
 
-    A name with letters beyond ASCII counts inside a word too, since many of their languages add to a name's ends.
+    A name with letters beyond ASCII may have an ending, since many of their languages decline names. In a script
+    without capitals it counts anywhere, since those join particles to both ends, or have no spaces.
     """
-    names = _spaced(name)
-    counts_inside = not (names and fold(name).isascii())
-    if counts_inside and fold(name) in fold(text):
+    names, folded = _spaced(name), fold(name)
+    is_uncased = not folded.isascii() and name.lower() == name.upper()
+    if (is_uncased or not names) and folded in fold(text):
         return True
+    ending = 0 if folded.isascii() else max(_SHORT_ENDING, len(folded))
     lines = _spaced(text) + _spaced(_RUN_TOGETHER.sub(" ", text))
-    return any(one in line for one in names for line in lines)
+    return any(re.search(rf"{re.escape(one[:-1])}\S{{0,{ending}}} ", line) for one in names for line in lines)
 
 
 def _spaced(text: str) -> list[str]:
