@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from organizer.engine import methods
+from organizer.engine import heap, methods
 from organizer.engine.audio.piece import Piece
 from organizer.engine.audio.source import Source
 from organizer.engine.blocks import blocks, blocks_of, reader_of
@@ -21,6 +21,7 @@ from organizer.engine.plan import Made, Plan, made_by, whole
 from organizer.engine.stages import Read
 from organizer.engine.timeline import Segment, Timeline, labelled
 
+_LONG_SECONDS = 3600  # from which each stage leaves enough free memory to be worth giving back
 _KEPT_SECONDS = 300  # so short a recording stays in memory, where a second look at it needs no decoding
 
 
@@ -116,6 +117,8 @@ def _conclude(evidence: Evidence, plan: Plan, known: Known, read: Read, workers:
         given = (known.timeline or {}) | timeline
         if stage in plan.measured:
             evidence = revisited(evidence, method[stage], labelled(given.get("class", ()), "speech"), read, workers)
+        if evidence.duration > _LONG_SECONDS:
+            heap.trim()
         timeline |= decide(
             evidence, method, speakers=known.speakers, stages=[stage], given=given, unspoken=known.unspoken
         )

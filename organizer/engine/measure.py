@@ -6,17 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
-
+from organizer.engine import heap
 from organizer.engine.blocks import Block
 from organizer.engine.evidence import Evidence, Growing
 from organizer.engine.features.waveform import measure_peaks
 from organizer.engine.grid import CELL_SAMPLES, HOP, RATE
 from organizer.engine.stages import Model, Read, Revisits
 from organizer.engine.timeline import Segment
-
-_RECYCLED_BYTES = 12 << 20
-"""Once glibc has freed so large an array, it reuses the memory of smaller ones. That saves most page faults."""
 
 
 def measure(
@@ -31,7 +27,7 @@ def measure(
     `progress` is told the seconds in each finished block, from any of the threads. It may wait, to pause the
     work, or raise, to end it.
     """
-    np.empty(_RECYCLED_BYTES, np.uint8)
+    heap.recycle_arrays()
     numbered, chosen = enumerate(blocks), list(models)
     decoding, keeping, failed = threading.Lock(), threading.Lock(), threading.Event()
     measured = Growing()
