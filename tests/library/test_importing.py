@@ -9,7 +9,7 @@ import pytest
 
 from organizer.library import BadRequest, Filter, Library
 from organizer.library.db import jobs
-from organizer.library.ingest import workers
+from organizer.library.ingest import intake, workers
 from organizer.library.ingest.digests import Digests
 from organizer.library.people import linking
 from tests.library.tones import ANNA, BERT, CARA, write
@@ -204,6 +204,27 @@ def test_other_processes_give_the_same_timelines(memos, tmp_path, monkeypatch, b
     monkeypatch.setattr(workers, "MANY_FILES", 2)
     before_analysis(lambda path, options: here.append(path))
     assert timelines("processes", 2) == in_threads and here == []
+
+
+@pytest.mark.parametrize(("cores", "at_once"), [(2, 3), (8, 2)])
+def test_a_third_small_file_is_taken_only_if_two_jobs_are_all_the_cores(library, tmp_path, monkeypatch, cores, at_once):
+    for number in range(8):
+        write(tmp_path / "memos" / f"{number}.wav", (ANNA, 1 + number / 2))
+    held_up, accept, counts = threading.Event(), intake.accept, []
+
+    def watch(progress):
+        counts.append(len(progress.current))
+        if len(counts) > 3 and min(counts[-3:]) >= at_once:
+            held_up.set()
+
+    monkeypatch.setattr(workers, "MANY_FILES", 2)
+    monkeypatch.setattr(workers, "available_cores", lambda: cores)
+    monkeypatch.setattr(intake, "accept", lambda *arguments: held_up.wait(60) and accept(*arguments))
+    job = library.importer(jobs=2)
+    job.add([tmp_path / "memos"])
+    job.run(watch)
+    assert max(counts) == at_once
+    assert [entry.state for entry in library.show()] == ["ready"] * 8
 
 
 def test_a_cancelled_import_does_not_give_up_what_the_next_one_adds(library, tmp_path):

@@ -42,6 +42,9 @@ def _embedded(speech: Speech, chosen: Sequence[np.ndarray], read: Read, duration
         return span[np.isin(np.arange(places[0], places[-1] + 2), places).repeat(round(ROW * RATE))[: len(span)]]
 
     order, vectors = np.argsort([own[0] for own in chosen]), np.zeros((len(chosen), SIZE), np.float32)
+    if 0 < len(order) <= _BATCH:  # a memo's, which do not repay the start of a thread
+        vectors[order] = campplus_model.embed([samples(number) for number in order])
+        return vectors
     batches = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
     with ThreadPoolExecutor(workers) as pool:
         heard = []

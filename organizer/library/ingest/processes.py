@@ -28,11 +28,11 @@ NICENESS = 10
 class Processes:
     """Started as they are needed. Each ends when its input does, so none outlives this process."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int) -> None:
         self._lock = threading.Lock()
         self._all: list[subprocess.Popen[bytes]] = []
         self._idle: list[subprocess.Popen[bytes]] = []
-        self._turns = threading.Semaphore(MOST)
+        self._turns = threading.Semaphore(min(count, MOST))
         self._usable = bool(sys.executable)
 
     def analyse(self, path: Path, plan: Plan, known: Known) -> tuple[Analysis, str] | None:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from organizer.engine.analysis import Analysis, OtherLength, analyze_source
 from organizer.engine.audio.source import Source, UnreadableAudio
+from organizer.engine.cores import available_cores
 from organizer.engine.errors import ModelError
 from organizer.engine.methods import Method
 from organizer.library.db import jobs
@@ -40,6 +41,8 @@ REFRESH = 2.0
 """Seconds between looks at the queue, which a scan or another process may have changed."""
 MANY_FILES, SHORT_SECONDS, SHORT_BYTES = 100, 120, 50_000_000
 """Other processes repay their start after this many files. They take those too short to need pausing."""
+SMALL_BYTES = 1_000_000
+"""A larger file takes so long to analyse that the wait for it to be opened and stored does not count."""
 SETTLE_TRIES, SETTLE_WAIT = 3, 1.0
 """How often, and how many seconds apart, a file is tried that changes while it is read."""
 
@@ -58,7 +61,7 @@ class Workers:
     ) -> None:
         self._store, self._method, self._count, self._steering, self._waiting = store, method, count, steering, waiting
         self._workload, self._older = steering.workload, enrolment.older_models(store, method.speakers)
-        self._taking, self._processes, self._digests = threading.Lock(), Processes(), digests
+        self._taking, self._processes, self._digests = threading.Lock(), Processes(count), digests
         self._queue: dict[int, Task] = {}
         self._in_hand: list[str] = []
         self._deferred: set[int] = set()
@@ -68,11 +71,13 @@ class Workers:
     def run(self, tick: Callable[[], object]) -> None:
         """Calls `tick` a few times a second. Raises if the library cannot be written, or a model cannot be loaded."""
         self._steering.interrupt = self._processes.interrupt
-        with closing(self._processes), ThreadPoolExecutor(self._count) as pool:
+        with closing(self._processes), ThreadPoolExecutor(self._count + 1) as pool:
             try:
                 threads = [pool.submit(self._work) for _ in range(self._count)]
                 while wait(threads, 0.25, FIRST_EXCEPTION).not_done and not (self._failed or self._steering.stopped):
                     tick()
+                    if self._many and self._count >= available_cores():
+                        self._keep_a_spare(pool, threads)
             except BaseException:
                 self._steering.stop()
                 raise
@@ -80,10 +85,18 @@ class Workers:
             thread.result()
         self._steering.pace()
 
-    def _work(self) -> None:
+    def _keep_a_spare(self, pool: ThreadPoolExecutor, threads: list[Future[None]]) -> None:
+        """One more thread has a small file ready for each process, which would else be idle while its last is stored.
+
+        Only where every core may be used, so that a smaller count stays a limit. It ends at each larger file.
+        """
+        if all(spare.done() and not spare.exception() for spare in threads[self._count :]):
+            threads[self._count :] = [pool.submit(self._work, SMALL_BYTES)]
+
+    def _work(self, largest: float = math.inf) -> None:
         try:
             with suppress(Stopped):
-                while task := self._take():
+                while task := self._take(largest=largest):
                     self._do(task)
         except BaseException:
             self._failed = True
@@ -94,7 +107,7 @@ class Workers:
         if self._failed:
             raise Stopped
 
-    def _take(self, *, urgent_only: bool = False) -> Task | None:
+    def _take(self, *, urgent_only: bool = False, largest: float = math.inf) -> Task | None:
         self._pace()
         with self._taking:
             if self._steering.urgent or not self._queue or time.monotonic() > self._refreshed + REFRESH:
@@ -105,7 +118,10 @@ class Workers:
                     urgent.pop()
                 if not urgent and (urgent_only or not self._queue):
                     return None
-                task = self._queue.pop(urgent.pop() if urgent else next(iter(self._queue)))
+                task = self._queue[urgent[-1] if urgent else next(iter(self._queue))]
+                if task.size > largest:
+                    return None
+                del self._queue[task.entry], urgent[-1:]
                 task.urgent = urgent_only
                 self._workload.begin(task)
                 return task
