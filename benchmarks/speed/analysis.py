@@ -106,10 +106,12 @@ class Benchmark:
 
     def peers(self) -> None:
         if python := self.arguments.senko:
-            talk = inputs.talk()
-            self.senko_speed = self.row(
-                "senko, speakers alone", TALK, lambda output: run(python, PEERS / "run_senko.py", output, talk), 1
-            )
+
+            def senko(output: Path) -> Run:
+                return run(python, PEERS / "run_senko.py", output, inputs.talk())
+
+            self.row("senko, filling its caches", TALK, senko, 1)  # it compiles code on its first long recording
+            self.senko_speed = self.row("senko, speakers alone", TALK, senko, 1)
         if other := self.arguments.pyaudioanalysis:
             start = inputs.talk(5)  # it holds a matrix of all pairs of windows
             self.row(
