@@ -1,8 +1,11 @@
 """Run work on pool threads and hand its result, or its error, back to the window's thread."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThreadPool
@@ -12,9 +15,18 @@ from organizer.ui.core.signals import Signal
 
 T = TypeVar("T")
 
+_NICENESS = 10
+
 
 def nothing(*_: object) -> None:
     """For a step that has nothing to do."""
+
+
+def _giving_way(work: Callable[[], T]) -> T:
+    """Only Linux has a niceness for each thread. Those that the work starts inherit it."""
+    if sys.platform == "linux":
+        os.setpriority(os.PRIO_PROCESS, 0, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
+    return work()
 
 
 @dataclass(eq=False)
@@ -38,7 +50,8 @@ class Tasks(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._reads, self._writes, self._jobs = (QThreadPool(self, maxThreadCount=count) for count in (4, 1, 1024))
+        pools = (QThreadPool(self, maxThreadCount=count) for count in (4, 1, 1024, 1024))
+        self._reads, self._writes, self._jobs, self._background = pools
         self._latest: dict[Hashable, _Task] = {}
         self._pending: set[_Task] = set()
         self._closed = False
@@ -93,13 +106,19 @@ class Tasks(QObject):
             self._latest[key] = task
         self._start(self._jobs, task)
 
+    def background(
+        self, work: Callable[[], T], then: Callable[[T], object], failed: Callable[[Exception], object]
+    ) -> None:
+        """A job that fills every core, and so gives way. A thread cannot regain its priority, so these have a pool."""
+        self._start(self._background, _Task(partial(_giving_way, work), then, failed, None))
+
     def close(self, seconds: float) -> bool:
         """Finish every write, and give the rest so many seconds. Says whether all threads have stopped."""
         deadline = time.monotonic() + seconds
         self._closed = True
         self._latest.clear()
         self._writes.waitForDone()
-        pools = (self._reads, self._jobs)
+        pools = (self._reads, self._jobs, self._background)
         return all(pool.waitForDone(max(0, round(1000 * (deadline - time.monotonic())))) for pool in pools)
 
     def _start(self, pool: QThreadPool, task: _Task) -> None:

@@ -61,7 +61,7 @@ class Importing(QObject):
 
         def run(_: object) -> None:
             self._space.look_for_changes()
-            self._space.tasks.job(job.run, ended, halted)
+            self._space.tasks.background(job.run, ended, halted)
 
         def halted(error: Exception) -> None:
             self._halted = True

@@ -97,7 +97,7 @@ class Transcribing(QObject):
             if self._first:
                 job.first(self._first)
             self._steer()
-            self._space.tasks.job(job.run, ended, ended)
+            self._space.tasks.background(job.run, ended, ended)
 
     def _conclude(self, job: "Transcription", outcome: Transcribed | Exception) -> None:
         if isinstance(outcome, Exception):

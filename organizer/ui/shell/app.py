@@ -26,8 +26,8 @@ PATIENCE = 1.2
 """Seconds that background work has to stop when the window closes. The library is safe if it is cut short."""
 SWITCH_INTERVAL = 0.001
 """Python's 5 ms would be paid many times a frame while an import holds the interpreter's lock."""
-COLLECTING = (10_000, 10, 100)
-"""The garbage collector's thresholds. With Python's, reading a long transcript stops every thread time and again."""
+COLLECTING = (5000, 1, 2000)
+"""The garbage collector's thresholds. A collection stops every thread, so young ones are small and full ones rare."""
 
 
 def application() -> QApplication:
