@@ -99,7 +99,7 @@ def main() -> None:
         measure("refuse 101 hours", partial(write_blank, hours=limits.MOST_HOURS + 1), refused=True)
         measure("refuse 65 channels", partial(write_blank, channels=limits.MOST_CHANNELS + 1), refused=True)
         measure("refuse 1,536 kHz", partial(write_blank, rate=2 * limits.HIGHEST_RATE), refused=True)
-    for hours in (1, 10) if "hours" in arguments.parts else ():
+    for hours in (1, 20) if "hours" in arguments.parts else ():
         measure(f"{hours} h of talk", partial(write_talk, hours=hours))
     for count in (arguments.files // 10, arguments.files) if "files" in arguments.parts else ():
         measure(f"{count:,} files", partial(write_memos, count=count))
