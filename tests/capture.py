@@ -113,7 +113,7 @@ class Capture:
             return 0.0
         size = 1 << len(heard).bit_length()
         products = np.fft.irfft(np.fft.rfft(heard, size) * np.fft.rfft(samples, size).conj())
-        energy = np.cumsum(np.append(0, heard**2))
+        energy = np.cumsum(np.append([0], heard**2))
         energies = (energy[len(samples) :] - energy[: -len(samples)]) * float(samples @ samples)
         return float((products[: len(energies)] / np.sqrt(energies + 1e-6 * energies.max() + 1e-30)).max())
 

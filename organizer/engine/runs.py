@@ -12,7 +12,7 @@ def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(values):
         return np.zeros(0, int), np.zeros(0, int)
     changes = np.flatnonzero(values[1:] != values[:-1]) + 1
-    return np.append(0, changes), np.append(changes, len(values))
+    return np.append([0], changes), np.append(changes, len(values))
 
 
 def to_segments(

@@ -48,7 +48,7 @@ def _made_up_room(rng: np.random.Generator) -> np.ndarray:
     """The direct sound, and then noise that decays by 60 dB in 0.15 to 1 s."""
     length = round(rng.uniform(0.15, 1.0) * RATE)
     tail = augment.equalise(rng.standard_normal(length), rng) * 10 ** (-3 * np.arange(length) / length)
-    return np.append(10 ** rng.uniform(-0.4, 0.6) * np.linalg.norm(tail), tail).astype(np.float32)
+    return np.append([10 ** rng.uniform(-0.4, 0.6) * np.linalg.norm(tail)], tail).astype(np.float32)
 
 
 def channel(

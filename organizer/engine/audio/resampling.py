@@ -79,8 +79,8 @@ def _without_offset(pieces: Iterable[Piece]) -> Iterator[Piece]:
     for samples, treble, _ in pieces:
         steps = samples.reshape(-1, min(_STEP, len(samples)))
         means = steps.sum(axis=1) / steps.shape[1]
-        earlier = np.append(means[0] if mean is None else mean, means[:-1])
+        earlier = np.append([means[0] if mean is None else mean], means[:-1])
         offsets = steady(means, earlier)
-        starts = np.append(offsets[0] if offset is None else offset, offsets[:-1]) * (means != 0)
+        starts = np.append([offsets[0] if offset is None else offset], offsets[:-1]) * (means != 0)
         mean, offset = means[-1], offsets[-1]
         yield Piece(samples - (np.stack([starts, offsets], axis=1) @ _RAMPS[:, : steps.shape[1]]).ravel(), treble)

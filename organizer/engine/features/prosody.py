@@ -77,7 +77,7 @@ def _mean_and_max(values: np.ndarray) -> list[float]:
 
 def _moves(f0: np.ndarray) -> list[float]:
     """The size (Hz) and steepness (Hz a cycle) of each unbroken rise, then of each fall, within voiced segments."""
-    steps = np.append(np.diff(f0) * ((f0[1:] > 0) & (f0[:-1] > 0)), 0)
+    steps = np.append(np.diff(f0) * ((f0[1:] > 0) & (f0[:-1] > 0)), [0])
     starts, _ = runs(np.sign(steps))
     change, cycles = np.add.reduceat(steps, starts), np.add.reduceat(f0 * FRAME_STEP, starts)
     return [

@@ -123,7 +123,7 @@ def _grown(short: np.ndarray, long: np.ndarray, shift: float, middle: int) -> Pi
         return None
     a, b = short[first:stop], np.interp(np.arange(first, stop) + shift, np.arange(len(long)), long)
     ab, aa, bb = (uniform_filter1d(terms, _WINDOW) for terms in (a * b, a * a, b * b))
-    gain = np.cumsum(np.append(0, (ab + _FLAT) / np.sqrt((aa + _FLAT) * (bb + _FLAT)) - _AGREEMENT))
+    gain = np.cumsum(np.append([0], (ab + _FLAT) / np.sqrt((aa + _FLAT) * (bb + _FLAT)) - _AGREEMENT))
     at = middle - first
     own = slice(int(gain[: at + 1].argmin()), at + int(gain[at:].argmax()))
     return Piece(first + own.start, first + own.stop, shift) if _is_same(a[own], b[own]) else None

@@ -107,7 +107,7 @@ def _classed(spans: Sequence[Segment], classes: Sequence[Segment]) -> list[Segme
     edges = np.array([0.0, *(segment.end for segment in classes)])
     labels, times = np.array([segment.label for segment in classes]), [(span.start, span.end) for span in spans]
     shares = [
-        np.diff(np.interp(times, edges, np.append(0, np.cumsum(np.diff(edges) * (labels == name))))).ravel()
+        np.diff(np.interp(times, edges, np.append([0], np.cumsum(np.diff(edges) * (labels == name))))).ravel()
         for name in CLASSES[1:]
     ]
     kinds = np.argmax([np.full(len(spans), 1e-6), *shares], axis=0)

@@ -120,7 +120,7 @@ def proposals(
     first, stop = (np.searchsorted(places, places + edge) for edge in (-2, 3))
     numbers, which = np.unique(recordings, return_inverse=True)
     shared = shared_steps(length, np.array([lengths[number] for number in numbers.tolist()])[which], offsets)
-    odds = so_far[stop - 1] - np.append(0, so_far)[first] + _TOGETHER * (abs(offsets) < _UNTRIMMED)
+    odds = so_far[stop - 1] - np.append([0], so_far)[first] + _TOGETHER * (abs(offsets) < _UNTRIMMED)
     odds -= _MISS * np.minimum(shared, _STRETCH)
     possible, proposed = np.flatnonzero((shared > 0) & (odds >= _WORTH_COMPARING)), set[int]()
     for vote in possible[np.argsort(-odds[possible], kind="stable")]:

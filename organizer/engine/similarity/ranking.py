@@ -101,6 +101,6 @@ def _grown(seed: np.void, others: np.ndarray) -> tuple[float, float]:
     at = np.searchsorted(close["start"], seed["start"])
     starts = np.concatenate([close["start"][:at], [seed["start"]], close["start"][at:]])
     ends = np.maximum.accumulate(np.concatenate([close["end"][:at], [seed["end"]], close["end"][at:]]))
-    chains = np.append(0, np.cumsum(starts[1:] > ends[:-1] + _TOUCHING))
+    chains = np.append([0], np.cumsum(starts[1:] > ends[:-1] + _TOUCHING))
     chain = np.flatnonzero(chains == chains[at])
     return float(starts[chain[0]]), float(ends[chain[-1]])

@@ -66,7 +66,7 @@ def candidates(speech: Speech) -> list[np.ndarray]:
     """The rows of every excerpt, in the order to take them: one of each kind of voice, then more of the commonest."""
     groups = _strict_groups(speech)
     if speech.local is None:
-        apart = np.append(0, (np.diff(groups) != 0) | (np.diff(speech.places) > 3)).cumsum()
+        apart = np.append([0], (np.diff(groups) != 0) | (np.diff(speech.places) > 3)).cumsum()
     else:
         apart = (speech.windows * 3 + speech.local_shares.argmax(axis=1)) * len(speech) + groups
     order = apart.argsort(kind="stable")
@@ -98,7 +98,7 @@ def pieces(speech: Speech) -> np.ndarray:
 def _novelty(vectors: np.ndarray) -> np.ndarray:
     """The cosine distance between the rows before each one, and those from it on."""
     after, before = unit(moving_sum(vectors, 0, _REACH - 1)), unit(moving_sum(vectors, _REACH - 1, 0))
-    return np.append(np.inf, 1 - np.vecdot(before[:-1], after[1:]))
+    return np.append([np.inf], 1 - np.vecdot(before[:-1], after[1:]))
 
 
 def _strict_groups(speech: Speech) -> np.ndarray:

@@ -33,8 +33,8 @@ class Cover:
         starts, ends = (table[:, 1:] + table[:, :1] * self._RECORDING).T
         ends = np.maximum.accumulate(ends)
         starts[1:] = np.maximum(starts[1:], ends[:-1])
-        self._edges = np.append(-1, np.column_stack([starts, ends]))
-        self._covered = np.cumsum(np.append(0, np.column_stack([np.zeros(len(ends)), ends - starts])))
+        self._edges = np.append([-1], np.column_stack([starts, ends]))
+        self._covered = np.cumsum(np.append([0], np.column_stack([np.zeros(len(ends)), ends - starts])))
 
     def holds(self, found: np.ndarray, seconds: float = _GLIMPSE) -> np.ndarray:
         """Whether the spans cover so many seconds of each clip, or half of a shorter one."""

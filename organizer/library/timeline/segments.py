@@ -60,5 +60,5 @@ def _strip(classes: Sequence[Shown]) -> bytes:
     """The class that takes most of each of `STRIP_CELLS` equal parts."""
     times = np.array([0.0, *(row[3] for row in classes)])
     labels, edges = np.array([row[0] for row in classes]), np.linspace(0, times[-1], STRIP_CELLS + 1)
-    so_far = [np.interp(edges, times, np.append(0, np.cumsum(np.diff(times) * (labels == name)))) for name in CLASSES]
+    so_far = [np.interp(edges, times, np.append([0], np.cumsum(np.diff(times) * (labels == name)))) for name in CLASSES]
     return np.diff(so_far).argmax(axis=0).astype(np.uint8).tobytes()
