@@ -22,7 +22,7 @@ from organizer.engine.plan import Plan
 MOST = 8
 """Each takes about 150 MB, and more would only wait for their turn to be stored."""
 NICENESS = 10
-"""So that the window, and the thread that stores their answers, never wait for a core."""
+"""So that the window, and the thread that stores their answers, get a core first."""
 
 
 class Processes:
